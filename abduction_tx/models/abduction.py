@@ -119,7 +119,7 @@ class AbductionTransformer(nn.Module):
 
 # %% ../../nbs/2_model/3_abduction_transformer.ipynb #cross-mask
 def _cross_mask(bias: Tensor | None, visible: Tensor | None, rows: int, tokens: int, components: int) -> Tensor | None:
-    "The adapter's bias, repeated for every row and pair, plus the mask of unreadable pairs: [rows × tokens, components]."
+    "The adapter's bias for every row and pair, plus the mask of unreadable pairs: [rows × tokens, components]."
     mask = None if bias is None else bias.repeat(rows, components // bias.shape[-1])
     if visible is None:
         return mask

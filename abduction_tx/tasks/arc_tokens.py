@@ -67,7 +67,7 @@ def describe_cells(rows: Tensor) -> Tensor:
     first, second = torch.triu_indices(9, 9, 1, device=rows.device)
     comparisons = (lengths[..., first] - lengths[..., second]).clamp(-2, 2) / 2  # every length against every other
     alike = torch.stack([rows == left_colour, rows == right_colour, left_colour == right_colour], -1)
-    counts = (rank[..., None] - histogram[:, None, 1:].cumsum(-1)).clamp(-2, 2) / 2 * coloured[..., None]
+    counts = torch.cat([rank[..., None], histogram[:, None, 1:].expand(-1, rows.shape[-1], -1)], -1).clamp(max=8) / 3
     return torch.cat([codes, comparisons, counts, alike, near == rows[..., None], near == 0], -1)
 
 

@@ -115,6 +115,7 @@ class Task:
     symbols: int  # inputs and outputs hold 0 to symbols - 1
     input_length: int  # the longest input, in tokens
     output_length: int
+    most_examples: int = 32  # an episode with more is refused
     splits: tuple[str, ...] = ("train", "validation", "test")
     presets: dict[str, dict[str, Any]] = {}  # by preset: the fields of the recipe that this task changes
     search: dict[str, Any] = {}  # the fields of the search configuration that this task changes
