@@ -18,19 +18,19 @@ from .arc_tokens import CellTokens
 from .base import PAD, Adapter, Batch, Task
 
 # %% ../../nbs/reference/arc_task.ipynb #draw
-_PAIRS = 4  # three examples and a query
+PAIRS = 4  # three examples and a query
 
 
-def _draw_pairs(rules: list[str], kinds: dict[str, str], length: int, rng: np.random.Generator) -> Rows:
+def draw_pairs(rules: list[str], kinds: dict[str, str], length: int, rng: np.random.Generator) -> Rows:
     "Inputs and outputs [2, episodes, pairs, length]. Each kind of row is drawn once, and each rule applied once."
-    result = np.zeros((2, len(rules), _PAIRS, length), dtype=np.int64)
+    result = np.zeros((2, len(rules), PAIRS, length), dtype=np.int64)
     for kind in dict.fromkeys(kinds[rule] for rule in rules):
         chosen = [index for index, rule in enumerate(rules) if kinds[rule] == kind]
-        result[0, chosen] = draw_rows(kind, rng, len(chosen) * _PAIRS, length).reshape(-1, _PAIRS, length)
+        result[0, chosen] = draw_rows(kind, rng, len(chosen) * PAIRS, length).reshape(-1, PAIRS, length)
     for rule in dict.fromkeys(rules):
         chosen = [index for index, other in enumerate(rules) if other == rule]
         result[:, chosen] = np.reshape(
-            transform(rule, result[0, chosen].reshape(-1, length), rng), (2, -1, _PAIRS, length)
+            transform(rule, result[0, chosen].reshape(-1, length), rng), (2, -1, PAIRS, length)
         )
     return result
 
@@ -57,8 +57,8 @@ class Arc(Task):
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
         kinds = self.rules(split)
         rules = rng.choice(list(kinds), count).tolist()
-        inputs, outputs = torch.from_numpy(_draw_pairs(rules, kinds, self.input_length, rng))
-        return Batch(inputs, outputs, _PAIRS - 1, tuple(rules))
+        inputs, outputs = torch.from_numpy(draw_pairs(rules, kinds, 48, rng))
+        return Batch(inputs, outputs, PAIRS - 1, tuple(rules))
 
     def adapter(self, width: int, heads: int, plain: bool) -> Adapter:
         return super().adapter(width, heads, plain) if plain else CellTokens(width, heads)
