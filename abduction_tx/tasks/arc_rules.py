@@ -217,8 +217,8 @@ SPLITS = {  # each maps a rule to the kind of row that it is shown on
         one_block_pivot="move_to_pivot extend_to_pivot reflect_pivot>shrink",
     ),
     "validation": _rules(
-        blocks="""shrink>translate1 endpoints>translate1 remove_longest>colorshift remove_shortest>translate4
-            expand>reflect remove_longest>shrink infill>colorshift remove_shortest>expand""",
+        blocks="""shrink>translate1 endpoints>translate1 remove_longest>colorshift remove_shortest>translate1
+            expand>reflect remove_longest>shrink infill>colorshift remove_longest>expand""",
         one_block="denoise>translate1 invert>translate4 denoise>shrink",
         three_blocks="repaint>colorshift repaint>endpoints",
         motley_block="rotate>translate4",
