@@ -83,7 +83,6 @@ def run(options: argparse.Namespace) -> int:
     hardware, changes = Hardware(**given(options, _HARDWARE)), given(options, _LOGGING | _RECIPE | _NETWORK)
     cost = train(options.task, options.out, options.preset, hardware=hardware, **changes).info["cost"]
     if os.environ.get("RANK", "0") == "0":
-        say(
-            f"Trained for {cost['steps']:,} steps in {cost['seconds']:,.0f} s. Use it with --model {_as_folder(options.out)}"
-        )
+        folder = f"./{options.out}" if str(options.out) in TASK_NAMES else options.out
+        say(f"Trained for {cost['steps']:,} steps in {cost['seconds']:,.0f} s. Use it with --model {folder}")
     return 0
