@@ -18,6 +18,7 @@ from .arc_tokens import CellTokens
 from .base import PAD, Adapter, Batch, Task
 
 # %% ../../nbs/reference/arc_task.ipynb #draw
+_HARD = ["sort", "right_align"] * 3 + ["sort>translate1", "infill"]  # the extra shares of `practice`
 PAIRS = 4  # three examples and a query
 
 
@@ -39,7 +40,7 @@ class Arc(Task):
     "1-D ARC on rows of 48 cells. A split is one of `splits`, or the name of one rule."
 
     name, symbols, input_length, output_length = "arc", 10, 48, 48
-    splits = tuple(SPLITS)
+    splits = (*SPLITS, "practice")  # practice is train, with the rules that are slowest to learn drawn more often
     library_rules = tuple(SPLITS["train"])
     search: dict[str, Any] = {"method": "chain"}
     presets: dict[str, dict[str, Any]] = {
@@ -55,8 +56,8 @@ class Arc(Task):
         return SPLITS.get(split) or {split: kinds[split]}
 
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
-        kinds = self.rules(split)
-        rules = rng.choice(list(kinds), count).tolist()
+        kinds = self.rules("train" if split == "practice" else split)
+        rules = rng.choice(list(kinds) + _HARD * (split == "practice"), count).tolist()
         inputs, outputs = torch.from_numpy(draw_pairs(rules, kinds, 48, rng))
         return Batch(inputs, outputs, PAIRS - 1, tuple(rules))
 

@@ -1,0 +1,36 @@
+# Every target sets up what it needs in .venv. To choose a torch build, say so the first time:
+#   make lab TORCH="torch --index-url https://download.pytorch.org/whl/cpu"
+PYTHON ?= python3
+TORCH ?= torch
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: lab test test-install lint export docs
+
+.venv/.lab: settings.ini setup.py pyproject.toml
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	"$(BIN)/pip" install -q $(TORCH)
+	"$(BIN)/pip" install -q -e ".[lab]"
+	touch $@
+
+.venv/.dev: .venv/.lab
+	"$(BIN)/pip" install -q -e ".[lab,tensorboard,dev]"
+	touch $@
+
+lab: .venv/.lab
+	"$(BIN)/jupyter" lab nbs/index.ipynb
+
+# One thread a worker and one notebook a worker: small models gain more from processes than from threads.
+test: lint
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" -q --nbval-lax --nbval-current-env -n 2 --dist loadfile
+
+test-install: .venv/.dev
+	"$(BIN)/pytest" -q tests/install
+
+lint: .venv/.dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+export: .venv/.dev
+	"$(BIN)/nbdev-export"
