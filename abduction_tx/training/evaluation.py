@@ -13,12 +13,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from ..errors import AbductionError
 from ..records import write_record
 from ..solving import Model, Solution, load
 from .hardware import keep_freed_memory
+from .watchers import progress_bar
 
 # %% ../../nbs/4_training/4_evaluation.ipynb #evaluation
 @dataclass(frozen=True)
@@ -39,9 +38,11 @@ class Evaluation:
             f"{self.explained:.1%} explained, of which {self.explained_but_wrong:.1%} have a wrong answer"
         )
 
-
+# %% ../../nbs/4_training/4_evaluation.ipynb #score
 def score(solutions: list[Solution]) -> Evaluation:
     "Mark solutions whose episodes have answers. An episode's rule is its id, up to any `#`."
+    if not solutions or any(query.output is None for solution in solutions for query in solution.episode.queries):
+        raise AbductionError("scoring needs at least one solution, and an answer for every query")
     marks, by_rule = [], defaultdict(list)
     for solution in solutions:
         pairs = zip(solution.predictions, solution.episode.queries, strict=True)
@@ -79,10 +80,12 @@ def evaluate(
     keep_freed_memory()
     config, drawn, solutions = model.search_config(search, **options), model.task.draw(episodes, split, seed), []
     wall, cores = time.monotonic(), time.process_time()
-    for result in tqdm(model.solve_many(drawn, search, **options), total=episodes, disable=None if progress else True):
-        if isinstance(result, AbductionError):
-            raise result
-        solutions.append(result)
+    with progress_bar(episodes, "episode", show=progress) as bar:
+        for result in model.solve_many(drawn, search, **options):
+            if isinstance(result, AbductionError):
+                raise result
+            solutions.append(result)
+            bar.update()
     cost = {"seconds": round(time.monotonic() - wall, 2), "core_seconds": round(time.process_time() - cores, 2)}
     evaluation = score(solutions)
     if record is not None:
