@@ -10,7 +10,7 @@ import json
 from dataclasses import dataclass, fields
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import safetensors.torch
 import torch
@@ -58,7 +58,7 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
         return safetensors.torch.load(path.read_bytes())
     except OSError as error:
         raise AbductionError(f"{path}: {error.strerror}") from error
-    except safetensors.SafetensorError as error:
+    except (safetensors.SafetensorError, KeyError) as error:
         raise AbductionError(f"{path}: truncated or not a safetensors file; restore it from a copy") from error
 
 
@@ -75,9 +75,27 @@ def _read_library(stored: dict[str, Any] | None, task: Task) -> Batch | None:
     if stored is None:
         return None
     inputs, outputs = torch.tensor([stored["inputs"], stored["outputs"]], dtype=torch.long)
-    if inputs.ndim != 3 or len(inputs) != len(stored["rules"]) or max(inputs.max(), outputs.max()) >= task.symbols:
+    symbols = torch.cat([inputs, outputs])
+    if inputs.ndim != 3 or len(inputs) != len(stored["rules"]) or inputs.shape[-1] > task.input_length:
+        raise ValueError("the library has the wrong shape")
+    if symbols.min() < 0 or symbols.max() >= task.symbols:
         raise ValueError("the library does not fit the task")
     return Batch(inputs, outputs, inputs.shape[1], tuple(map(str, stored["rules"])))
+
+# %% ../nbs/reference/checkpoints.ipynb #config
+def _read_config(recipe: dict[str, Any], weights: dict[str, Tensor]) -> ModelConfig:
+    "Sizes are checked against the weights first, so that a damaged file cannot ask for all the memory there is."
+    values = {field.name: recipe[field.name] for field in fields(ModelConfig)}
+    for field in fields(ModelConfig):
+        value, choices, least = values[field.name], get_args(field.type), int(field.name != "encoder_layers")
+        if (choices and value not in choices) or (field.type is int and (type(value) is not int or value < least)):
+            raise ValueError(f"{field.name} cannot be {value!r}")
+    config, largest = ModelConfig(**values), max(size for tensor in weights.values() for size in tensor.shape)
+    if max(config.width, config.hidden) > largest or config.encoder_layers + config.decoder_layers > len(weights):
+        raise ValueError("the recipe is larger than the weights")
+    if config.width % config.heads:
+        raise ValueError("the heads do not divide the width")
+    return config
 
 # %% ../nbs/reference/checkpoints.ipynb #load
 def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
@@ -91,17 +109,15 @@ def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
         raise AbductionError(f"{folder}: mismatched task: trained on {name!r}, not on {task.name!r}")
     try:
         task = (task or get_task(name)).seeded(info["recipe"]["seed"])
-        config = ModelConfig(**{field.name: info["recipe"][field.name] for field in fields(ModelConfig)})
-        # Sizes are checked against the weights first, so that a damaged file cannot ask for all the memory there is.
-        largest = max(size for tensor in weights.values() for size in tensor.shape)
-        if max(config.width, config.hidden) > largest or config.encoder_layers + config.decoder_layers > len(weights):
-            raise ValueError("the recipe is larger than the weights")
+        config = _read_config(info["recipe"], weights)
         with torch.random.fork_rng([]):
             network = AbductionTransformer(task, config)
         network.load_state_dict(weights)
         library = _read_library(info.pop("library"), task)
-    except (KeyError, TypeError, ValueError, RuntimeError, ZeroDivisionError) as error:
+    except (KeyError, TypeError, ValueError, RuntimeError, OverflowError) as error:
         raise AbductionError(
             f"{folder}: mismatched files: model.json does not describe these weights; restore both"
         ) from error
+    if not all(parameter.isfinite().all() for parameter in network.parameters()):
+        raise AbductionError(f"{folder}: damaged weights: some are NaN or infinite; restore them from a copy")
     return Checkpoint(network.requires_grad_(False).eval(), task, info, library)

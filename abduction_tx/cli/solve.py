@@ -54,6 +54,14 @@ def choose_model(episode: Episode) -> tuple[str, str]:
         "and Raven's matrices with inputs of 2 × 4 and outputs of 1 × 4"
     )
 
+# %% ../../nbs/reference/cli_solve.ipynb #advice
+def _advice(episode: Episode, task: str) -> str:
+    try:
+        name, shape = choose_model(episode)
+    except AbductionError:
+        return ""
+    return "" if name.split("-")[0] == task.split("-")[0] else f" (for {shape}, use --model {name})"
+
 # %% ../../nbs/reference/cli_solve.ipynb #solver
 class _Solver:
     "Solves entries with the named model, or each with the model for its shape. A model is loaded once, when needed."
@@ -87,7 +95,10 @@ class _Solver:
                 except AbductionError as error:
                     results[index] = error
         for model, episodes in groups.items():
-            results.update(zip(episodes, model.solve_many(episodes.values(), **self.search), strict=True))
+            for index, result in zip(episodes, model.solve_many(episodes.values(), **self.search), strict=True):
+                if isinstance(result, AbductionError):
+                    result = AbductionError(f"{result}{_advice(episodes[index], model.task.name)}")
+                results[index] = result
         for index, entry in enumerate(entries):
             if isinstance(entry.content, AbductionError):
                 yield entry.content

@@ -14,13 +14,14 @@ from typing import Any
 
 from ..episodes import Episode, Item, Pair
 from ..errors import AbductionError
-from .items import RawPair, build_episode, clean_text
+from .items import RawPair, build_episode, check_size, clean_text
 
 DEEPEST = 100  # levels of brackets; a task needs five
 
 # %% ../../nbs/reference/file_json.ipynb #decode
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple, strict=False)
 _NOT_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^"\[\]{}]+')
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*[]}])')
 _GAP = re.compile(r"[\s,\ufeff]*")
 
 
@@ -29,7 +30,7 @@ def decode_json(text: str, first_line: int = 1) -> Iterator[Any]:
     depths = accumulate(1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
     if any(depth > DEEPEST for depth in depths):
         raise AbductionError(f"line {first_line}: nested deeper than the limit of {DEEPEST} levels; a task needs 5")
-    text, end = text.rstrip(), 0
+    text, end = _STRING_OR_LAST_COMMA.sub(lambda found: found[1] or " ", text.rstrip()), 0
     while (gap := _GAP.match(text, end)) and gap.end() < len(text):
         try:
             value, end = _DECODER.raw_decode(text, gap.end())
@@ -37,7 +38,7 @@ def decode_json(text: str, first_line: int = 1) -> Iterator[Any]:
             cause = "it stops short" if error.pos == len(text) else error.msg.removesuffix(" at")
             raise AbductionError(
                 f"line {first_line + error.lineno - 1}, column {error.colno}: not valid JSON ({cause}); "
-                "close every bracket, use double quotes, and leave out comments and trailing commas"
+                "close every bracket, put commas between items, and use double quotes"
             ) from None
         except ValueError:
             raise AbductionError(f"line {first_line}: a number of thousands of digits; use 0 to 9") from None
@@ -76,6 +77,7 @@ def _pairs(task: Any, key: str, noun: str) -> list[RawPair]:
     entries = [entries] if isinstance(entries, tuple) else entries
     if not entries or not isinstance(entries, list):
         raise AbductionError(f'no {noun}; "{key}" must list at least one, as {{"input": ..., "output": ...}}')
+    check_size(len(entries))
     for number, entry in enumerate(entries, 1):
         try:
             if not isinstance(entry, tuple):

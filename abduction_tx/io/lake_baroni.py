@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 
 from ..episodes import Episode, Pair
 from ..errors import AbductionError
-from .items import MOST_CELLS, clean_text, is_unknown, quote
+from .items import check_size, check_spelling, clean_text, is_unknown, quote
 
 MARKER = re.compile(r"\*{1,2}\s*(support|query|grammar)\s*\*{1,2}:?$", re.IGNORECASE | re.ASCII)
 Sections = dict[str, list[tuple[int, str]]]  # the numbered lines under "support", "query" and "grammar"
@@ -26,8 +26,7 @@ def split_sections(lines: Iterable[tuple[int, str]]) -> Iterator[Sections]:
     sections: Sections = {}
     name = ""
     for number, line in lines:
-        if not (text := line.strip().strip("\ufeff")) or text.startswith("#"):
-            continue
+        text = line.strip().strip("\ufeff")
         marker = MARKER.search(text)
         if text := text[: marker.start()].strip() if marker else text:
             if name:
@@ -66,10 +65,12 @@ def parse_sections(sections: Sections, id: str = "") -> Episode:
     for number, line in sections.get("grammar", []):
         if _IN.match(line):
             raise AbductionError(f"line {number}: a pair under *GRAMMAR*; move it under *SUPPORT* or *QUERY*")
-    if sum(len(line.split()) for _, line in sections["support"] + sections["query"]) > MOST_CELLS:
-        raise AbductionError(f"the episode has more than the limit of {MOST_CELLS:,} words")
+    lines = sections["support"] + sections["query"]
+    check_size(len(lines), sum(len(line.split()) for _, line in lines))
     examples = tuple(_pair(number, line, False) for number, line in sections["support"])
-    return Episode(examples, tuple(_pair(number, line, True) for number, line in sections["query"]), id)
+    episode = Episode(examples, tuple(_pair(number, line, True) for number, line in sections["query"]), id)
+    check_spelling(episode, [f"line {number}" for number, _ in lines])
+    return episode
 
 # %% ../../nbs/reference/file_lake_baroni.ipynb #write
 def format_lake_baroni(episode: Episode, grammar: Iterable[str] = ()) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from ..episodes import Episode, Item
 from ..errors import AbductionError
-from .items import RawPair, build_episode, is_unknown, quote
+from .items import RawPair, build_episode, check_size, is_unknown, quote
 
 ARROW = re.compile(r"[-=–—−]{1,3} ?>|[→⟶⇒➔➜]")
 
@@ -31,6 +31,9 @@ def parse_typed(lines: Iterable[tuple[int, str]], id: str = "") -> Episode:
                 "write one pair a line, as 0 1 1 0 -> 0 0 1 1, and start a comment with #"
             )
         left, right = sides[0].strip(), sides[1].strip()
+        if label := re.match(r"[^:]*:(?=\s|$)", left):
+            raise AbductionError(f"{place}: {quote(label[0])} looks like a label; remove it, or move it after a #")
+        check_size(len(examples) + len(queries))
         if is_unknown(right) or right[0] in "?？":
             queries.append(RawPair(place, left, right.lstrip("?？ ")))
             asked = bool(examples)
