@@ -13,6 +13,7 @@ from itertools import accumulate, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
@@ -51,11 +52,11 @@ def _shapes(cell: Cell) -> list[_Shape]:
     if cell.shape in ("square", "circle"):
         return shapes + [(_CROSS, "none", ink(cell.colour), 1.4)] * cell.wrong
     if cell.text.strip():
-        outline = text_to_path.get_text_path(FontProperties("DejaVu Sans Mono"), cell.text, ismath=False)
+        points, codes = text_to_path.get_text_path(FontProperties("DejaVu Sans Mono"), cell.text, ismath=False)
         scale = _LETTER / 60.2  # the outlines' letters are 60.2 wide
         place = Affine2D().scale(scale, -scale).translate((width - _LETTER * len(cell.text)) / 2, 0.24)
         colour = {"number": ink(cell.colour), "note": "#777777"}.get(cell.shape, "#222222")
-        shapes.append((Path(*outline).transformed(place), colour, "none", 0))
+        shapes.append((Path(points, codes).transformed(place), colour, "none", 0))
     return shapes + [(box, "none", WRONG, 2)] * cell.wrong
 
 # %% ../../nbs/reference/plots.ipynb #place
@@ -78,7 +79,9 @@ def _placed(sheet: Sheet, lefts: list[float], middles: list[float]) -> Iterator[
 def _collection(cells: Iterable[tuple[float, float, Cell]]) -> PathCollection:
     ordered = sorted(cells, key=lambda placed: placed[2].wrong)  # so that no neighbour covers a mark
     shapes = [
-        (Path(path.vertices + (x, y), path.codes), *look) for x, y, cell in ordered for path, *look in _shapes(cell)
+        (Path(np.add(path.vertices, (x, y)), path.codes), *look)
+        for x, y, cell in ordered
+        for path, *look in _shapes(cell)
     ]
     paths, fills, edges, widths = zip(*shapes, strict=True) if shapes else ((), (), (), 0)
     return PathCollection(paths, facecolors=fills, edgecolors=edges, linewidths=widths, clip_on=False)

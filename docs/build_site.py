@@ -1,0 +1,79 @@
+"""Build the notebooks and the manual into a static site in _docs/, from their saved outputs.
+
+`nbdev-docs` would execute the exported cells and then hide them, and here they are the text. So this runs only
+nbdev's front matter and directive processing, and hands the result to Quarto. Arguments replace the `quarto` command.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from fastcore.nbio import mk_cell, read_nb, write_nb
+from nbdev.frontmatter import FrontmatterProc
+from nbdev.process import NBProcessor
+
+ROOT = Path(__file__).resolve().parent.parent
+LINK = re.compile(r"(?<=\]\()(?![a-z]+:|#)[^)#\s]+")
+
+
+def staged(path):
+    "Where a file of the repository is in the site, which has the notebooks at its top."
+    return path.relative_to(ROOT / "nbs" if path.is_relative_to(ROOT / "nbs") else ROOT)
+
+
+def convert(markdown, page, stage):
+    "Point links at the staged files, bringing along any that are not pages, and number equations as MathML can."
+
+    def relink(match):
+        target = (page.parent / match[0]).resolve()
+        if not (target.is_file() and target.is_relative_to(ROOT)):
+            return match[0]
+        if not (copy := stage / staged(target)).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(target, copy)
+        return Path(os.path.relpath(staged(target), staged(page).parent)).as_posix()
+
+    return re.sub(r"\\tag\{([^}]*)\}", r"\\qquad\\text{(\1)}", LINK.sub(relink, markdown))
+
+
+def stage_notebook(page, stage, order):
+    notebook = read_nb(page)
+    # nbdev turns the first cell into front matter and drops the rest of it, so the opening prose gets its own.
+    heading = re.match(r"# .*\n*(>.*\n?)*", opening := notebook.cells[0].source)
+    notebook.cells[:1] = [mk_cell(text, "markdown") for text in (heading[0], opening[heading.end() :])]
+    NBProcessor(nb=notebook, procs=[FrontmatterProc]).process()
+    notebook.cells[0].source = notebook.cells[0].source.replace("---\n", f"---\norder: {order}\n", 1)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = convert(cell.source, page, stage)
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
+    write_nb(notebook, stage / staged(page))
+
+
+def stage_site(stage):
+    notebooks = sorted(page for page in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in page.parts)
+    for order, page in enumerate([*notebooks, *sorted((ROOT / "docs").glob("*.md"))]):
+        (stage / staged(page)).parent.mkdir(parents=True, exist_ok=True)
+        if page.suffix == ".ipynb":
+            stage_notebook(page, stage, order)
+        else:
+            (stage / staged(page)).write_text(convert(page.read_text("utf-8"), page, stage), "utf-8")
+    shutil.copy(ROOT / "nbs" / "_quarto.yml", stage)
+
+
+if __name__ == "__main__":
+    quarto, stage = sys.argv[1:] or ["quarto"], ROOT / "_proc"
+    if not shutil.which(quarto[0]):
+        sys.exit(f"{quarto[0]} was not found; install Quarto from quarto.org or conda-forge")
+    shutil.rmtree(stage, ignore_errors=True)
+    stage_site(stage)
+    if status := subprocess.run([*quarto, "render", stage]).returncode:
+        sys.exit(status)
+    shutil.rmtree(ROOT / "_docs", ignore_errors=True)
+    (stage / "_site").rename(ROOT / "_docs")
+    print("The site is at _docs/index.html")

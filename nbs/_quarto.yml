@@ -1,0 +1,37 @@
+# docs/build_site.py copies this beside the staged notebooks. Nothing is executed: pages show the saved outputs.
+project:
+  type: website
+  output-dir: _site
+
+execute:
+  enabled: false
+
+website:
+  title: abduction_tx
+  page-navigation: true
+  sidebar:
+    style: docked
+    search: true
+    collapse-level: 1
+    contents:
+      - index.ipynb
+      - { section: Foundations, contents: "1_foundations/*.ipynb" }
+      - { section: The model, contents: "2_model/*.ipynb" }
+      - { section: Tasks, contents: "3_tasks/*.ipynb" }
+      - { section: Training, contents: "4_training/*.ipynb" }
+      - { section: Exploring, contents: "5_exploring/*.ipynb" }
+      - { section: TPR-Attention, contents: "6_tpr/*.ipynb" }
+      - { section: Results, contents: "7_results/*.ipynb" }
+      - { section: Manual, contents: "docs/*.md" }
+      - { section: Plumbing, contents: "reference/*.ipynb" }
+
+format:
+  html:
+    theme: default
+    toc: true
+    code-summary: Solution
+    html-math-method: mathml # needs no script and no network
+    grid:
+      sidebar-width: 260px
+      body-width: 980px
+      margin-width: 200px

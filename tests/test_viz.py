@@ -1,0 +1,196 @@
+"""What is drawn is what the model did, for every task, and a user's words stay text."""
+
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from html.parser import HTMLParser
+from io import BytesIO
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from abduction_tx import AbductionError, Episode, Pair, Solution, get_task, load, viz
+from abduction_tx.tasks.registry import TASK_NAMES
+from abduction_tx.viz._editor import parse_puzzle, puzzle_text
+from abduction_tx.viz._layout import _kind, episode_sheet, solution_sheet
+from abduction_tx.viz.html import episode_html, mixture_html, solution_html
+from abduction_tx.viz.latent import expected_vectors
+from abduction_tx.viz.terminal import solution_text
+
+ODD_WORDS = ["<script>alert(1)</script>", '"><img src=x>', r"$\nosuchcommand$", "\x1b[2J\x9b\x07", "a\u202eb\nc"]
+
+
+@pytest.fixture(autouse=True)
+def no_figures_left():
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")
+
+
+@pytest.fixture(scope="module")
+def trace():
+    model = load("arc")
+    landmarks = viz.encode_episodes(model, model.task.draw(24))
+    return viz.trace_search(model, model.task.draw(1, "validation")[0], landmarks, steps=4, stop_early=False)
+
+
+def answered(episode, predictions=None, **fields):
+    predictions = predictions or tuple(query.output for query in episode.queries)
+    fitted = tuple(example.output for example in episode.examples)
+    return replace(Solution(episode, predictions, True, fitted, "none", 0, ()), **fields)
+
+
+def marked(sheet):
+    cells = [(line.label, [cell for block in line.blocks for cell in block]) for line in sheet.lines]
+    return [(label, index) for label, row in cells for index, cell in enumerate(row) if cell.wrong]
+
+
+@pytest.mark.parametrize("word", ODD_WORDS)
+def test_a_users_words_stay_text(word):
+    episode = Episode((Pair([word], [word]),), (Pair([word], ["RED"]),), word)
+    solution, tags, parser = answered(episode, ((word,),), chain=(word,)), set(), HTMLParser()
+    parser.handle_starttag = lambda tag, _: tags.add(tag)
+    parser.feed(episode_html(episode) + solution_html(solution))
+    assert tags == {"div", "span", "b"}
+    for colour in (False, True):
+        text = solution_text(solution, colour)
+        assert (re.sub(r"\x1b\[[0-9;]+m", "", text) if colour else text).replace("\n", "").isprintable()
+    for ax in (viz.plot_solution(solution), viz.plot_rows([[word]], [word])):
+        ax.figure.canvas.draw()  # raises if the word is read as mathematics
+
+
+@pytest.mark.parametrize(
+    ("given", "truth", "predicted", "marks"),
+    [
+        ((1, 0, 0), (0, 1, 0), (0, 1, 0), []),
+        ((1, 0, 0), (0, 1, 0), (1, 1, 0), [("prediction", 0)]),
+        (((0,) * 4,) * 2, ((1, 2, 3, 4),), ((1, 2, 0, 4),), [("query 1", 10)]),
+        (("dax",), ("RED", "RED"), ("RED",), [("query 1", 3)]),
+        (("dax",), ("RED",), ("RED", "BLUE"), [("query 1", 3)]),
+        (("dax",), ("RED",), (), [("query 1", 2)]),
+    ],
+)
+def test_exactly_the_wrong_cells_are_marked(given, truth, predicted, marks):
+    solution = answered(Episode((Pair(given, truth),), (Pair(given, truth),)), (predicted,))
+    assert marked(solution_sheet(solution)) == marks
+    assert ("^" in solution_text(solution)) == bool(marks)
+
+
+def test_every_view_shows_a_chain_and_admits_a_failure():
+    episode = Episode.of([([1, 0, 0], [0, 0, 1])], [[2, 0, 0]])
+    fields = {"chain": ("left", "right"), "intermediates": (((0, 2, 0),),), "example_predictions": ((0, 1, 1),)}
+    solution = answered(episode, ((0, 0, 2),), explains_examples=False, **fields)
+    ax = viz.plot_solution(solution)
+    figure_text = " ".join([ax.get_xlabel(), *(label.get_text() for label in ax.get_yticklabels())])
+    for text in (solution_text(solution), solution_html(solution), figure_text):
+        assert all(part in text for part in ("left, then right", "after left", "does not explain"))
+    assert "after left   020" in solution_text(solution)
+    assert marked(solution_sheet(solution)) == [("model", 1)]
+
+
+@pytest.mark.parametrize("pair", [Pair([], []), Pair([[1, 2], [3, 4]], [[12, -1]]), Pair([0.5, None], [True, 300])])
+def test_episodes_that_no_model_takes_can_still_be_drawn(pair):
+    episode = Episode((pair,), (Pair(pair.input),))
+    viz.plot_episode(episode).figure.canvas.draw()
+    assert "example 1" in episode_html(episode) and "?" in episode_html(episode)
+
+
+def test_outputs_are_circles_only_if_they_name_colours():
+    (line,) = episode_sheet(Episode.of([(["red"], ["RED", "JUMP"])], [])).lines
+    assert [cell.shape for block in line.blocks for cell in block] == ["word", "note", "circle", "word"]
+
+
+def test_text_and_html_need_no_plotting_library():
+    script = "import sys, abduction_tx.viz.html, abduction_tx.viz.terminal; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
+    assert not {"matplotlib", "torch", "sklearn", "ipywidgets"} & set(loaded)
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ipywidgets", None)
+    monkeypatch.delitem(sys.modules, "abduction_tx.viz.widgets", raising=False)
+    with pytest.raises(AbductionError, match=r"ipywidgets.*\[lab\]"):
+        viz.Scrubber()
+
+
+@pytest.mark.parametrize("name", TASK_NAMES)
+def test_a_trace_is_the_solvers_search(name):
+    model, options = load(name), {"steps": 2, "stop_early": False, "starts": 1}
+    episode, landmarks = model.task.draw(1, "validation")[0], viz.encode_episodes(model, model.task.draw(8))
+    trace, solved = viz.trace_search(model, episode, landmarks, **options), model.solve(episode, "gradient", **options)
+    assert replace(trace.solutions[trace.best], steps=solved.steps) == solved
+    assert torch.allclose(trace.path.vectors[trace.best], expected_vectors(solved.hypotheses[0]))
+    assert viz.plot_search(trace, 0).tobytes() != viz.plot_search(trace, -1).tobytes()
+    assert mixture_html(solved.hypotheses[0]).count("<span") == trace.weights[0].numel()
+
+
+def test_weights_sit_over_the_example_that_they_came_from(trace):
+    model, episode = trace.model, trace.solutions[0].episode
+    for examples in (episode.examples, episode.examples[1:] + episode.examples[:1]):
+        weights = viz.trace_search(model, replace(episode, examples=examples), trace.landmarks, steps=0).weights[0]
+        for row, example in zip(weights, examples, strict=True):
+            alone = model.solve(replace(episode, examples=(example,)), "none").hypotheses[0].log_weights
+            assert torch.allclose(row / row.sum(), alone.exp(), atol=1e-4)
+
+
+def test_a_gif_has_a_frame_for_each_step(trace, tmp_path):
+    viz.save_gif(trace, tmp_path / "search.gif")
+    with Image.open(tmp_path / "search.gif") as gif:
+        assert gif.n_frames == len(trace.solutions) == 5
+    with pytest.raises(AbductionError, match="cannot write"):
+        viz.save_gif(trace, tmp_path / "missing" / "search.gif")
+    with pytest.raises(AbductionError, match="steps 0 to 4"):
+        viz.plot_search(trace, 5)
+
+
+def test_the_measures_fall_to_chance_on_noise():
+    vectors = torch.randn(3000, 16, generator=torch.Generator().manual_seed(0))
+    seen = viz.Latents(vectors[:2000], tuple("abcdefghij") * 200)
+    rules = tuple(">".join(np.random.default_rng(seed).choice(list("abcdefghij"), 2, False)) for seed in range(1000))
+    for score, chance in (
+        viz.neighbour_accuracy(seen),
+        viz.constituent_recall(seen, viz.Latents(vectors[2000:], rules)),
+    ):
+        assert score == pytest.approx(chance, abs=0.03)
+
+
+def test_a_collapsed_space_still_has_a_map():
+    (flat,) = viz.embed(viz.Latents(torch.ones(10, 4), ("a", "b") * 5))
+    assert flat.points.isfinite().all()
+
+
+@pytest.mark.parametrize("name", TASK_NAMES)
+def test_a_typed_puzzle_reads_back(name):
+    for episode in get_task(name).draw(3):
+        assert parse_puzzle(puzzle_text(episode), _kind(episode)) == replace(episode, id="")
+
+
+def test_the_scrubbers_controls(trace, tmp_path):
+    scrubber = viz.Scrubber(trace, steps=2, stop_early=False)
+    ui, episode = scrubber._ui, trace.solutions[0].episode
+    ui.slider.value = 3
+    assert Image.open(BytesIO(ui.pictures[0].value)).tobytes() == viz.plot_search(trace, 3).tobytes()
+
+    for text, complaint in [("1x -> 11", "line 1"), ("11 -> 1\n? 11", "equally long"), ("", "no examples")]:
+        ui.text.value = text
+        ui.solve.click()
+        assert complaint in ui.status.value and scrubber.traces == [trace]
+
+    ui.file.value = str(tmp_path / "search.gif")
+    for message in ("Saved", "not taken"):
+        ui.save.click()
+        assert message in ui.status.value
+
+    ui.versus.value = "arc-wide"
+    assert [(t.model.task.name, t.solutions[0].episode) for t in scrubber.traces] == [
+        ("arc", episode),
+        ("arc-wide", episode),
+    ]
+    ui.model.value = "sraven-90"
+    assert [t.model.task.name for t in scrubber.traces] == ["sraven-90"] and ui.status.value == ""
+    ui.number.value = 7
+    assert scrubber.traces[0].solutions[0].episode == get_task("sraven-90").draw(1, "test", 7)[0]
