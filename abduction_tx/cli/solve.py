@@ -55,12 +55,14 @@ def choose_model(episode: Episode) -> tuple[str, str]:
     )
 
 # %% ../../nbs/reference/cli_solve.ipynb #advice
-def _advice(episode: Episode, task: str) -> str:
+def _with_advice(error: AbductionError, episode: Episode, task: str) -> AbductionError:
     try:
         name, shape = choose_model(episode)
     except AbductionError:
-        return ""
-    return "" if name.split("-")[0] == task.split("-")[0] else f" (for {shape}, use --model {name})"
+        return error
+    if name.split("-")[0] == task.split("-")[0] or f"use the {name} model" in str(error):
+        return error
+    return AbductionError(f"{error} (for {shape}, use --model {name})")
 
 # %% ../../nbs/reference/cli_solve.ipynb #solver
 class _Solver:
@@ -97,7 +99,7 @@ class _Solver:
         for model, episodes in groups.items():
             for index, result in zip(episodes, model.solve_many(episodes.values(), **self.search), strict=True):
                 if isinstance(result, AbductionError):
-                    result = AbductionError(f"{result}{_advice(episodes[index], model.task.name)}")
+                    result = _with_advice(result, episodes[index], model.task.name)
                 results[index] = result
         for index, entry in enumerate(entries):
             if isinstance(entry.content, AbductionError):
