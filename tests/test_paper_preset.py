@@ -1,0 +1,55 @@
+"""The `paper` preset is the paper's, and its full-sized model trains."""
+
+import math
+
+import torch
+from toy_task import distance, weights
+
+from abduction_tx import Hardware, get_task, load, train
+from abduction_tx.training.recipes import make_recipe
+from abduction_tx.training.runs import read_metrics
+from abduction_tx.training.step import Learner
+
+ARC = get_task("arc")
+
+
+def test_the_preset_is_tables_3_and_4():
+    recipe = make_recipe(ARC, "paper")
+    table_3 = {"encoder_layers": 4, "decoder_layers": 5, "width": 96, "hidden": 384, "heads": 6}
+    table_3 |= {"dirichlet_weight": 0.1, "gaussian_weight": 0.001, "search_rate": 0.1}
+    table_4 = {"steps": 30_000, "batch_size": 1024, "optimizer": "adamw", "clip": 1.0, "rate": 0.001}
+    text = {"search_steps": 1, "targets": "queries", "counts": "relu", "gated": False, "tokens_per_component": 1}
+    assert (table_3 | table_4 | text).items() <= recipe.flat().items()
+    assert {factor(step) for factor in (recipe.rate_factor, recipe.kl_factor) for step in (0, 100, 29_999)} == {1.0}
+
+
+def test_the_model_is_the_papers_size():
+    learner = Learner(ARC, make_recipe(ARC, "paper"), Hardware("cpu"))
+    assert abs(len(weights(learner)) / 1_255_393 - 1) < 0.05
+    assert learner.network.adapter.autoregressive
+    assert [type(optimizer) for optimizer in learner.optimizers] == [torch.optim.AdamW]
+
+
+def test_a_few_steps_make_a_model_that_loads_and_solves(tmp_path):
+    small = {"steps": 3, "batch_size": 2, "accumulate": 2}
+    train(ARC, tmp_path, "paper", hardware=Hardware("cpu"), log_every=1, progress=False, **small)
+    losses = [entry["loss"] for entry in read_metrics(tmp_path)]
+    assert len(losses) == 3 and all(map(math.isfinite, losses)) and losses[-1] < losses[0]
+    model = load(tmp_path)
+    assert distance(weights(model), weights(Learner(ARC, make_recipe(ARC, "paper"), Hardware("cpu")))) > 0
+    solution = model.solve(ARC.draw(1)[0], steps=1)
+    assert solution.search == "gradient" and len(solution.predictions[0]) == 48
+
+
+def test_the_model_overfits_one_batch():
+    """With the preset's own loss, sampling, search and optimiser; judged by decoding with the answers withheld."""
+    learner = Learner(ARC, make_recipe(ARC, "paper", batch_size=2), Hardware("cpu"))
+    (batch,), network = learner.parts[0], learner.network
+    examples, queries, answers = (batch.inputs[:, :3], batch.outputs[:, :3]), batch.inputs[:, 3:], batch.outputs[:, 3:]
+    assert not torch.equal(answers[0], answers[1]) and not torch.equal(queries, answers)
+    for _ in range(200):
+        _, cross_entropy, _, _, accuracy = learner.step([batch])
+        if accuracy == 1 and cross_entropy < 0.02:
+            break
+    assert cross_entropy < 0.02
+    assert torch.equal(network.predict(network.hypothesise(*examples), queries, 48), answers)
