@@ -75,7 +75,7 @@ class DecoderBlock(nn.Module):
         tokens = tokens + self.cross(queries, hypothesis, mask).view(tokens.shape)
         return tokens + self.mlp(self.mlp_norm(tokens))
 
-
+# %% ../../nbs/2_model/2_transformer_blocks.ipynb #fuse
 def fuse_attention(network: nn.Module, fused: bool = True) -> None:
     "Switch every attention layer between torch's fused kernel and the written-out form. The weights are the same."
     for layer in network.modules():

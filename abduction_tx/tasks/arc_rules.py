@@ -48,7 +48,7 @@ def _blocks(rng: Generator, count: int, length: int, pivot: bool = False) -> Row
     opened = _take(next_open, last_close + 1)
     return _take(_colours(rng, (count, length), pivot), opened) * ((opened <= cell) & ~closes)
 
-
+# %% ../../nbs/3_tasks/1_arc.ipynb #place
 def _place(
     rng: Generator, count: int, length: int, sizes: tuple[int, ...], distinct: bool = False, pivot: bool = False
 ) -> Rows:
@@ -60,7 +60,7 @@ def _place(
     offset = np.arange(length) - starts[..., None]
     return (colours[..., None] * ((offset >= 0) & (offset < order[..., None]))).sum(1)
 
-
+# %% ../../nbs/3_tasks/1_arc.ipynb #other-inputs
 def _pixels(rng: Generator, count: int, length: int, colours: int = 9) -> Rows:
     return rng.integers(1, colours + 1, (count, length)) * (rng.random((count, length)) < 0.1)
 
@@ -124,16 +124,6 @@ def _remove(rows: Rows, sign: int) -> Rows:
 def _repaint(rows: Rows) -> Rows:
     return (rows > 0) * _take(rows, (_runs(rows)[1] * (rows > 0)).argmax(1)[:, None])
 
-
-def _add_noise(rows: Rows, rng: Generator) -> Rows:
-    noisy, specks = np.pad(rows, ((0, 0), (1, 1))), (rows == 0) & (rng.random(rows.shape) < 0.3)
-    for parity in (0, 1):  # even cells, then odd ones, so that a speck's neighbours hold still while it is coloured
-        row, cell = np.nonzero(specks & (np.arange(rows.shape[1]) % 2 == parity))
-        palette = np.arange(1, 10)
-        allowed = (palette != noisy[row, cell, None]) & (palette != noisy[row, cell + 2, None])
-        noisy[row, cell + 1] = (rng.random(allowed.shape) + allowed).argmax(1) + 1
-    return noisy[:, 1:-1]
-
 # %% ../../nbs/3_tasks/1_arc.ipynb #moving-operations
 def _reflect_pivot(rows: Rows) -> Rows:
     return _take(rows, 2 * (rows == PIVOT).argmax(1)[:, None] - np.arange(rows.shape[1]))
@@ -186,7 +176,17 @@ OPERATIONS: dict[str, Callable[[Rows], Rows]] = {
     "magnets": _magnets,
 }
 
+# %% ../../nbs/3_tasks/1_arc.ipynb #noise
+def _add_noise(rows: Rows, rng: Generator) -> Rows:
+    noisy, specks = np.pad(rows, ((0, 0), (1, 1))), (rows == 0) & (rng.random(rows.shape) < 0.3)
+    for parity in (0, 1):  # even cells, then odd ones, so that a speck's neighbours hold still while it is coloured
+        row, cell = np.nonzero(specks & (np.arange(rows.shape[1]) % 2 == parity))
+        palette = np.arange(1, 10)
+        allowed = (palette != noisy[row, cell, None]) & (palette != noisy[row, cell + 2, None])
+        noisy[row, cell + 1] = (rng.random(allowed.shape) + allowed).argmax(1) + 1
+    return noisy[:, 1:-1]
 
+# %% ../../nbs/3_tasks/1_arc.ipynb #transform
 def transform(rule: str, drawn: Rows, rng: Generator) -> tuple[Rows, Rows]:
     "Inputs and outputs of a rule such as `denoise>translate4`, from freshly drawn rows."
     steps = rule.split(">")
