@@ -72,6 +72,14 @@ def average(mixtures: Mixture, reading: str = "union") -> Mixture:
         return Mixture(mixtures.vectors.flatten(1, 2), log_weights.flatten(1, 2))
     return Mixture(mixtures.vectors.mean(1), log_weights.logsumexp(1))
 
+# %% ../../nbs/2_model/3_abduction_transformer.ipynb #noise-free
+def _noise_free(posterior: Posterior, config: ModelConfig) -> Mixture:
+    "H̄ from the means of [episodes, pairs] posteriors, weighted to keep the length penalty that noise would add."
+    mean, spread = average(posterior.mean(), config.mean), posterior.log_variances.exp().sum(-1)
+    spread = spread.flatten(1) if config.mean == "union" else spread.mean(1) / spread.shape[1]  # averaging shrinks it
+    log_weights = mean.log_weights - spread / (2 * math.sqrt(config.width // config.heads))
+    return Mixture(mean.vectors, log_weights.log_softmax(-1))
+
 # %% ../../nbs/2_model/3_abduction_transformer.ipynb #network
 class AbductionTransformer(nn.Module):
     "Infers a hypothesis from examples (`encode`, `hypothesise`) and applies it to inputs (`decode`, `predict`)."
@@ -92,7 +100,7 @@ class AbductionTransformer(nn.Module):
 
     def hypothesise(self, inputs: Tensor, outputs: Tensor) -> Mixture:
         "The first guess at each episode's rule: H̄ from the posteriors' means."
-        return average(self.encode(inputs, outputs).mean(), self.config.mean)
+        return _noise_free(self.encode(inputs, outputs), self.config)
 
     def decode(self, hypothesis: Mixture, inputs: Tensor, outputs: Tensor, visible: Tensor | None = None) -> Tensor:
         """log p(y | x, H): [episodes, rows, output length, symbols].

@@ -18,7 +18,8 @@ from .arc_tokens import CellTokens
 from .base import PAD, Adapter, Batch, Task
 
 # %% ../../nbs/reference/arc_task.ipynb #draw
-_HARD = ["sort", "right_align"] * 3 + ["sort>translate1", "infill"]  # the extra shares of `practice`
+_HARD = ["sort", "sort", "sort>translate1", "right_align", "infill", "expand>expand"]  # extra shares in `practice`
+_COMPACT = {"width": 48, "heads": 3, "hidden": 96, "tokens_per_component": 4, "gaussian_weight": 0.001}
 PAIRS = 4  # three examples and a query
 
 
@@ -44,8 +45,8 @@ class Arc(Task):
     library_rules = tuple(SPLITS["train"])
     search: dict[str, Any] = {"method": "chain"}
     presets: dict[str, dict[str, Any]] = {
-        "quick": {"steps": 1500, "tokens_per_component": 4},
-        "cpu": {"steps": 12000, "tokens_per_component": 4},
+        "quick": _COMPACT | {"steps": 2000, "decoder_layers": 2},
+        "cpu": _COMPACT | {"steps": 7000, "split": "practice"},
     }
 
     def rules(self, split: str) -> dict[str, str]:

@@ -124,7 +124,7 @@ def _recolour(s: _Setting, by: str) -> tuple[Row, Row]:
     for size in sizes:
         extra = s.rng.randint(0, min(spare, 3)) if before else 0
         gap, spare = [0] * (extra + bool(before)), spare - extra
-        new = {"count": size, "parity": 1 + size % 2, "longest": size == max(sizes)}[by]
+        new = {"count": size, "parity": 1 + size % 2, "longest": size == max(sizes), "nothing": 1}[by]
         before, after = before + gap + s.colours[:1] * size, after + gap + [s.colours[new]] * size
     return s.place(before, after)
 
@@ -150,6 +150,7 @@ _FAMILIES: dict[str, Callable[[_Setting], tuple[Row, Row]]] = {
     "recolor_cmp": partial(_recolour, by="longest"),
 }
 FAMILIES = tuple(_FAMILIES)
+_FAMILIES["recolor_all"] = partial(_recolour, by="nothing")  # not in the benchmark: a first lesson in new colours
 SHORTEST_ROW = 8
 
 

@@ -76,8 +76,9 @@ def _describe_change(inputs: Tensor, outputs: Tensor) -> Tensor:
     "Each output cell's colour and neighbours, and which nearby input cells it matches."
     sources, near, output = _window(inputs, _REACH), _window(outputs, 2), outputs[..., None]
     matches = [(sources == output) & (output > 0), (sources > 0) != (output > 0), near == output, near == 0]
+    new = outputs * (outputs != inputs)
     recoloured = ((outputs - inputs) % 9 + 1) * ((inputs > 0) & (outputs > 0))
-    return torch.cat([_one_hots((outputs, _COLOURS), (recoloured, _COLOURS)), *matches], -1)
+    return torch.cat([2 * _one_hots(*((part, _COLOURS) for part in (outputs, new, recoloured))), *matches], -1)
 
 # %% ../../nbs/3_tasks/2_arc_tokens.ipynb #move
 def move_matrix(choice: Tensor, axes: Tensor) -> Tensor:

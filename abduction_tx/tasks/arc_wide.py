@@ -18,6 +18,9 @@ from .arc_rules import SPLITS
 from .base import Batch
 
 # %% ../../nbs/reference/arc_wide_task.ipynb #task
+_PRACTICE = (*FAMILIES, *("recolor_cnt", "recolor_oe") * 2, "recolor_cmp", "recolor_all", "mirror")
+
+
 class ArcWide(Arc):
     "1-D ARC as in the public benchmark. A split is one of `splits`, or the name of one rule or family."
 
@@ -26,7 +29,7 @@ class ArcWide(Arc):
     search: dict[str, Any] = {"method": "gradient"}
     presets: dict[str, dict[str, Any]] = {
         "quick": {"steps": 2000, "width": 48, "heads": 3, "hidden": 96, "decoder_layers": 2, "tokens_per_component": 2},
-        "cpu": {"steps": 14000, "width": 48, "heads": 3, "hidden": 96, "tokens_per_component": 2},
+        "cpu": {"steps": 11000, "width": 48, "heads": 3, "hidden": 96, "tokens_per_component": 2},
     }
 
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
@@ -34,9 +37,9 @@ class ArcWide(Arc):
             return super().sample(count, split, rng)
         longest = rng.choice([36, 56, self.input_length], p=[0.68, 0.2, 0.12])
         length = int(rng.integers(SHORTEST_ROW if longest == 36 else 32, longest + 1))
-        ours = rng.binomial(count, 0.35) if split == "train" and length >= 20 else 0
+        ours = rng.binomial(count, 0.3) if split == "train" and length >= 20 else 0
         rules = rng.choice(list(SPLITS["train"]), ours).tolist()
-        families = rng.choice([split] if split in FAMILIES else FAMILIES, count - ours).tolist()
+        families = rng.choice({"train": _PRACTICE, "families": FAMILIES}.get(split, (split,)), count - ours).tolist()
         chance = random.Random(int(rng.integers(2**62)))  # far quicker than numpy for single numbers
         drawn = np.array([draw_family(family, length, PAIRS, chance) for family in families], dtype=np.int64)
         theirs = drawn.reshape(-1, PAIRS, 2, length).transpose(2, 0, 1, 3)
