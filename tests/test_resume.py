@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import signal
 import stat
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -113,7 +114,9 @@ def signalled(folder, number, workers):
 
     def interrupted_backward(learner, parts):
         if learner.steps_done == 4:
-            os.killpg(os.getpid(), number)
+            # From outside, because torch's workers take a SIGTERM from their own parent calmly.
+            sender = f"import os, time; os.killpg({os.getpid()}, {int(number)}); time.sleep(0.3)"
+            subprocess.run([sys.executable, "-S", "-c", sender], start_new_session=True, check=True)
         return backward(learner, parts)
 
     Learner.backward = interrupted_backward

@@ -127,9 +127,8 @@ class Run:
 
     def log(self, values: list[float]) -> None:
         "Note the `METRICS` of the steps since the last call."
-        self.history.append(
-            {"step": self.learner.steps_done, **dict(zip(METRICS, values, strict=True)), **self._cost()}
-        )
+        metrics = dict(zip(METRICS, values, strict=True))
+        self.history.append({"step": self.learner.steps_done, **metrics, **self._cost()})
         if self.leads:
             with (self.folder / "metrics.jsonl").open("a") as file:
                 file.write(json.dumps(self.history[-1]) + "\n")
@@ -158,8 +157,8 @@ class Run:
 
     def _info(self) -> dict[str, Any]:
         recipe, hardware, steps = self.learner.recipe, self.learner.hardware, self.learner.steps_done
-        cost = {"steps": steps, "episodes": steps * recipe.batch_size, **self._spent, "processes": process_place()[1]}
-        cost["precision"] = str(hardware.dtype).removeprefix("torch.")
+        cost: dict[str, Any] = {"steps": steps, "episodes": steps * recipe.batch_size, **self._spent}
+        cost |= {"processes": process_place()[1], "precision": str(hardware.dtype).removeprefix("torch.")}
         cost |= describe_hardware(str(hardware.torch_device))
         return {"recipe": recipe.flat(), "command": self.command, "cost": cost}
 
