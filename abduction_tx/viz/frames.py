@@ -6,11 +6,13 @@
 __all__ = ['plot_search', 'save_gif']
 
 # %% ../../nbs/reference/frames.ipynb #imports
+from collections import Counter
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import torch
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -25,9 +27,9 @@ from PIL import Image, ImageDraw, ImageFont
 from ..errors import AbductionError
 from ..records import write_atomically
 from ..solving import prepare
-from ._layout import ARC_COLOURS, PALETTE, printable, solution_sheet
-from .latent import nearest_rules
-from .maps import _constituents, _points, _recurring, _short, plot_map
+from ._layout import ARC_COLOURS, PALETTE, _remarks, printable, solution_sheet
+from .latent import Latents, nearest_rules
+from .maps import _points, _recurring, _short, plot_map
 from .plots import _collection, _frame, _geometry, _placed
 
 if TYPE_CHECKING:
@@ -64,32 +66,49 @@ def _sources(trace: "Trace") -> tuple[str, list[str]]:
         unit, names = "cell", [f"cell {i + 1}" for i in range(before)]
     elif kind == "panels" and components * pool == 4**3:
         unit, names = "alignment", [f"features {i + 1}-{j + 1}-{k + 1}" for i, j, k in np.ndindex(4, 4, 4)]
+    elif kind == "sentences" and components * pool == 3:
+        unit, names = "unpaired word", [f"unpaired word {i + 1}" for i in range(3)]
     else:
         unit, names = "token", [f"token {i + 1}" for i in range(components * pool)]
     groups = [names[first : first + pool] for first in range(0, len(names), pool)]
-    return unit, [group[0] + f" to {group[-1].removeprefix(unit + ' ')}" * (len(group) > 1) for group in groups]
+    return unit, [group[0] + f" to {group[-1]}" * (len(group) > 1) for group in groups]
+
+# %% ../../nbs/reference/frames.ipynb #bars
+def _bars_in_rows(ax: Axes, rows: list[str], components: int, pool: int) -> tuple[np.ndarray, np.ndarray]:
+    "A row for each example, with each bar over its tokens. Returns the bars' left edges and floors."
+    end = components * pool
+    lefts = np.append(np.arange(components) * pool, max(end * 1.065 - pool, end + 0.2)) + 0.5 + 0.08 * pool
+    every = 1 if end <= 16 else 8
+    ticks = sorted({1, *range(every, end + (every == 1), every)})
+    ax.set_xticks([*ticks, lefts[-1] + 0.42 * pool], [*map(str, ticks), "prior"])
+    ax.set_yticks(np.arange(len(rows)) + 0.6, rows, fontsize=9)
+    ax.set(xlim=(0.5, lefts[-1] + 0.84 * pool), ylim=(len(rows), 0))
+    return lefts, np.arange(len(rows))[:, None] + 0.8
+
+
+def _bars_in_groups(ax: Axes, rows: list[str], components: int, pool: int) -> tuple[np.ndarray, np.ndarray]:
+    "The same for many examples: a group of bars for each, side by side."
+    lefts = (np.arange(len(rows))[:, None] * (components + 2) + np.arange(components + 1)) * pool
+    ax.set_xticks(lefts.mean(1) + pool / 2, [str(row + 1) for row in range(len(rows))])
+    ax.set(xlim=(0, lefts.max() + pool), ylim=(0.82, 0), yticks=[])
+    return lefts, np.array(0.8)
 
 # %% ../../nbs/reference/frames.ipynb #weights
 class _Weights:
-    "A row of bars for each example, over the tokens that the components came from."
+    "A bar for each component, placed by where it came from, and a line at its starting weight."
 
     def __init__(self, ax: Axes, trace: "Trace") -> None:
         self.weights, (unit, names) = trace.weights.numpy(), _sources(trace)
         rows, pool = self.weights.shape[1], trace.model.network.config.tokens_per_component
-        examples, end = trace.solutions[0].episode.examples, len(names) * pool
+        examples, stacked = trace.solutions[0].episode.examples, rows <= 5
         self.names = [*names, "the prior"]
         self.rows = [f"example {row + 1}" for row in range(rows)] if rows == len(examples) else ["all examples"]
-        self.lefts = np.append(np.arange(len(names)) * pool, max(end * 1.065 - pool, end + 0.2)) + 0.5 + 0.08 * pool
+        self.lefts, self.floors = (_bars_in_rows if stacked else _bars_in_groups)(ax, self.rows, len(names), pool)
         self.rights, self.scale = self.lefts + 0.84 * pool, 0.72 / self.weights.max()
-        ticks = [
-            tick for tick in range(1, end) if tick == 1 or tick % (4 if end <= 24 else 8) == 0 and tick < 0.95 * end
-        ]
-        ax.set_xticks([*ticks, self.lefts[-1] + 0.42 * pool], [*map(str, ticks), "prior"])
-        ax.set_yticks(np.arange(rows) + 0.6, self.rows, fontsize=9 if rows < 8 else 7)
-        ax.set(xlim=(0.5, self.rights[-1]), ylim=(rows, 0), frame_on=False)
-        ax.set_xlabel(f"the {unit}s that each component came from", labelpad=2)
+        label = f"the {unit}s that the components came from" if stacked else f"example: its {unit}s, then the prior"
+        ax.set(xlabel=label, frame_on=False)
         ax.tick_params(length=0)
-        for row, example in enumerate(examples if unit == "cell" and rows == len(examples) else ()):
+        for row, example in enumerate(examples if stacked and unit == "cell" and rows == len(examples) else ()):
             colours = [[to_rgb(ARC_COLOURS[cell % 10]) for cell in example.input]]
             ax.imshow(colours, extent=(0.5, len(example.input) + 0.5, row + 0.97, row + 0.82), aspect="auto")
         self.bars = PolyCollection([], facecolors=PALETTE[5], linewidths=0, animated=True)
@@ -99,8 +118,7 @@ class _Weights:
         self.title = ax.text(0, 1.04, "", transform=ax.transAxes, fontsize=9, animated=True)
 
     def _corners(self, step: int) -> np.ndarray:
-        floor = np.arange(len(self.rows))[:, None] + 0.8
-        top = floor - self.scale * self.weights[step]
+        floor, top = self.floors, self.floors - self.scale * self.weights[step]
         corners = np.broadcast_arrays(self.lefts, floor, self.lefts, top, self.rights, top, self.rights, floor)
         return np.stack(corners, -1).reshape(-1, 4, 2)
 
@@ -114,10 +132,13 @@ class _Weights:
 # %% ../../nbs/reference/frames.ipynb #curves
 class _Loss:
     def __init__(self, ax: Axes, trace: "Trace") -> None:
-        self.losses = trace.losses.numpy()
+        self.losses = trace.losses.double().numpy().clip(min=1e-3)
+        decades = 10 ** np.floor(np.log10(self.losses.min())), 10 ** np.floor(np.log10(self.losses.max()) + 1)
         ax.plot(self.losses, color="#CCCCCC")
         ax.plot(trace.best, self.losses[trace.best], "*", color="#555555", clip_on=False)
-        ax.set(ylabel="loss on examples", xlim=(0, max(len(self.losses) - 1, 1)), ylim=(0, None))
+        ax.set(ylabel="loss on examples", xlim=(0, max(len(self.losses) - 1, 1)), yscale="log", ylim=decades)
+        ax.yaxis.set_major_formatter("{x:g}")
+        ax.minorticks_off()
         ax.set_xlabel("search step", labelpad=1)
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         ax.spines[["top", "right"]].set_visible(False)
@@ -129,17 +150,22 @@ class _Loss:
         self.line.set_data(np.arange(step + 1), self.losses[: step + 1])
         return [self.cursor, self.line]
 
-
+# %% ../../nbs/reference/frames.ipynb #map
 class _Map:
-    "The path, with the episode's constituents and the rules nearest to its ends in colour."
+    "A close-up of the path and the landmarks around it."
 
     def __init__(self, ax: Axes, trace: "Trace") -> None:
         seen, self.points = trace.landmarks, _points(trace.path)
         self.nearest = [rules[0] for rules in nearest_rules(seen, trace.path.vectors)] if _recurring(seen) else []
-        parts = _constituents(trace.solutions[0].episode.id.partition("#")[0], seen)
+        close = np.linalg.norm(_points(seen) - self.points.mean(0), axis=1).argsort()[:28]
+        around = Latents(seen.vectors[close], tuple(seen.rules[i] for i in close), torch.tensor(_points(seen)[close]))
+        named = [rule for rule, _ in Counter(around.rules).most_common(6)] if self.nearest else []
         ax.plot(*self.points.T, color="#999999", linewidth=1)
-        plot_map(seen, ax, list(dict.fromkeys(parts + self.nearest[:1] + self.nearest[-1:])))
-        ax.set(xlabel="latent map (t-SNE)", ylabel="")
+        ax.plot(*self.points[0], "o", color="white", mec=PALETTE[3], ms=5)
+        plot_map(around, ax, named)
+        ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+        ax.scatter(_points(seen)[:, 0], _points(seen)[:, 1], s=14, c="#D4D4D4", linewidths=0, zorder=0)
+        ax.set(xlabel="latent map (t-SNE), close-up", ylabel="")
         (self.line,) = ax.plot([], [], "o-", color=PALETTE[3], markevery=[-1], mec="white", ms=8, animated=True)
         self.title = ax.text(0, 1.03, "", transform=ax.transAxes, fontsize=9, parse_math=False, animated=True)
 
@@ -168,7 +194,7 @@ class _Film:
     def __init__(self, trace: "Trace", name: str = "", dpi: int = 100) -> None:
         sheet = solution_sheet(trace.solutions[0], everything=True)
         upper = min({"rows": 0.15, "panels": 0.45, "sentences": 0.19}[sheet.kind] * len(sheet.lines), 12)
-        lower = max(1.2, 3 - upper, 0.11 * trace.weights.shape[1])
+        lower = max(1.2, 3 - upper)
         self.trace, height = trace, upper + lower + 1.35
         self.figure = Figure((10, height), dpi, facecolor="white")
         self.canvas = FigureCanvasAgg(self.figure)
@@ -196,8 +222,8 @@ class _Film:
         "A step beyond the search's end shows its last."
         step = min(step, len(self.trace.solutions) - 1)
         solution = self.trace.solutions[step]
-        verdict = f"Step {step}: {'explains' if solution.explains_examples else 'does not explain'} the examples"
-        verdict += {None: "", True: "; the prediction is right", False: "; the prediction is wrong"}[solution.correct]
+        verdict = f"Step {step} {'explains' if solution.explains_examples else 'does not explain'} the examples. "
+        verdict += "" if solution.correct is None else list(_remarks(solution))[-1]
         self.verdict.set(text=verdict, color="#007A58" if solution.explains_examples else "#B34700")
         self.canvas.restore_region(self.background)
         return _draw_over(self.canvas, [self.verdict, *(part for panel in self.panels for part in panel.show(step))])

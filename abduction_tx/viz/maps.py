@@ -25,7 +25,15 @@ if TYPE_CHECKING:
     from abduction_tx.viz.latent import Latents
 
 # %% ../../nbs/reference/maps.ipynb #helpers
-_COLOURS = (*PALETTE[:6], "#332288", "#999933", "#882255", "#555555")  # without the yellow, which is faint on white
+_COLOURS = (
+    *PALETTE[:3],
+    *PALETTE[4:6],
+    PALETTE[3],
+    "#332288",
+    "#999933",
+    "#882255",
+    "#555555",
+)  # without the yellow, which is faint on white
 _STARS = {"s": 70, "c": PALETTE[4], "marker": "*", "edgecolors": "#5A1E42", "linewidths": 0.5}
 
 
@@ -64,7 +72,7 @@ def _name_islands(ax: Axes, seen: "Latents", colours: dict[str, str], size: floa
         across = float(np.clip(x, ax.bbox.x0 * scale + width / 2, ax.bbox.x1 * scale - width / 2) - x)
         for rise in size * np.array([1.3, -1.3, 2.4, -2.4, 3.5, -3.5, 4.6, -4.6]):
             box = Bbox.from_bounds(x + across - width / 2, y + rise - size / 2, width, size)
-            if not box.count_overlaps(taken):
+            if not box.count_overlaps(taken) and ax.bbox.y0 * scale < box.y0 < ax.bbox.y1 * scale - size:
                 break
         taken.append(box)
         label = ax.annotate(name, middle, (across, rise), textcoords="offset points", ha="center", va="center")

@@ -45,7 +45,7 @@ def _weights_by_example(model: Model, episode: Episode, path: Mixture) -> Tensor
     return weights.unflatten(1, (len(order), -1))[:, order]
 
 # %% ../../nbs/5_exploring/2_scrubber.ipynb #route
-_WAYPOINTS = 6
+_WAYPOINTS = 4
 
 
 def _route(landmarks: Latents, vectors: Tensor) -> tuple[Latents, Latents]:

@@ -176,16 +176,18 @@ class Scrubber(_Chooser):
         **options: Any,
     ) -> None:
         self._shelf = shelf = _Shelf(options)
-        first = shelf.add(model.model if isinstance(model, Trace) else model)
+        # Not `isinstance(model, Trace)`: the chapter that defines `Trace` has a class of its own by that name.
+        source, trace = (model, None) if isinstance(model, Model | str | Path) else (model.model, model)
+        first = shelf.add(source)
         second = "" if versus is None else shelf.add(versus)
         super().__init__(list(dict.fromkeys([*shelf.models, *TASK_NAMES])))
         ui = self._ui
         ui.versus.value, ui.stop.value = second, options.pop("stop_early", True)
         self._offer_splits()
-        if isinstance(model, Trace):
-            shelf.landmarks[first], episode = model.landmarks, episode or model.solutions[0].episode
-        if isinstance(model, Trace) and episode == model.solutions[0].episode:
-            self._show(model.solutions[0].episode, _Film(model))
+        if trace is not None:
+            shelf.landmarks[first] = trace.landmarks
+        if trace is not None and episode is None:
+            self._show(trace.solutions[0].episode, _Film(trace))
         else:
             self._show(episode or self._drawn())
         ui.model.observe(partial(self._attempt, self._change_model), "value")

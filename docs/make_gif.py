@@ -1,0 +1,17 @@
+"""Write docs/search.gif: a chosen success of the shipped `arc` model on a composition that it was never trained on."""
+
+from pathlib import Path
+
+from abduction_tx import load, viz
+
+
+def appeal(solution):
+    "Solved, slowly enough to watch, and colourful."
+    coloured = sum(cell > 0 for example in solution.episode.examples for cell in example.output)
+    return solution.explains_examples and solution.correct, min(solution.steps, 10), coloured
+
+
+model = load("arc")
+solutions = model.solve_many(model.task.draw(24, "test", seed=1), "gradient", steps=40, starts=1)
+trace = viz.trace_search(model, max(solutions, key=appeal).episode, steps=40)
+viz.save_gif(trace, Path(__file__).with_name("search.gif"))
