@@ -10,19 +10,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from abduction_tx.solving import Model as Model
-    from abduction_tx.solving import Solution as Solution
-    from abduction_tx.solving import load as load
-    from abduction_tx.training.evaluation import evaluate as evaluate
-    from abduction_tx.training.loop import train as train
-
     from abduction_tx.episodes import Episode as Episode
     from abduction_tx.episodes import Pair as Pair
     from abduction_tx.errors import AbductionError as AbductionError
+    from abduction_tx.io.files import read_episodes as read_episodes
+    from abduction_tx.io.files import write_episodes as write_episodes
+    from abduction_tx.solving import Model as Model
+    from abduction_tx.solving import Solution as Solution
+    from abduction_tx.solving import load as load
     from abduction_tx.tasks.base import Batch as Batch
     from abduction_tx.tasks.base import Task as Task
     from abduction_tx.tasks.registry import get_task as get_task
+    from abduction_tx.training.evaluation import evaluate as evaluate
     from abduction_tx.training.hardware import Hardware as Hardware
+    from abduction_tx.training.loop import train as train
 
 # %% ../nbs/reference/package.ipynb #lazy
 _MODULES = {
@@ -37,7 +38,9 @@ _MODULES = {
     "evaluate": "training.evaluation",
     "get_task": "tasks.registry",
     "load": "solving",
+    "read_episodes": "io.files",
     "train": "training.loop",
+    "write_episodes": "io.files",
 }
 __all__ = list(_MODULES)
 

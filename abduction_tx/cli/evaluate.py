@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", required=True, metavar="NAME|DIR", help=f"{', '.join(TASK_NAMES)}, or a folder")
     add("--split", default="test", metavar="NAME", help="the split to draw episodes from (default: test)")
     add("--episodes", type=int, default=500, metavar="N", help="how many to draw (default: 500)")
+    add("--files", nargs="+", default=(), metavar="FILE", help="score these files or folders in place of a split")
     add("--seed", type=int, default=0, metavar="N", help="decides which episodes are drawn (default: 0)")
     add("--record", type=Path, metavar="OUT.json", help="write the result, with its cost and hardware")
     add_flags(parser, "search (default: the model's best)", SEARCH_FLAGS)
@@ -26,6 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from abduction_tx.training.evaluation import evaluate
 
-    settings = {"seed": options.seed, "record": options.record, **given(options, SEARCH_FLAGS)}
+    settings = {"files": options.files, "seed": options.seed, "record": options.record, **given(options, SEARCH_FLAGS)}
     print(evaluate(options.model, options.split, options.episodes, **settings))
     return 0

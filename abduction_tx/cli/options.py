@@ -51,6 +51,7 @@ SEARCH_FLAGS: dict[str, tuple[Any, str]] = {
     "depth": (int, "the longest chain"),
     "rate": (float, "the size of a gradient step"),
     "optimizer": (("adam", "ascent"), "what takes the steps"),
+    "tolerance": (float, "stop early only when the loss on the examples is below this"),
     "stop_early": (bool, "stop once the examples are explained"),
 }
 

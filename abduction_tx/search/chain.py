@@ -56,7 +56,7 @@ _ROWS_AT_ONCE = 108  # few enough that a layer's activations stay in the process
 
 
 def _run(network: AbductionTransformer, hypotheses: Mixture, rows: Tensor, outputs: Tensor) -> tuple[Tensor, Tensor]:
-    "Apply each hypothesis to its rows [hypotheses, rows, cells]. Returns the results, and each row's loss on `outputs`."
+    "Apply each hypothesis to its rows [hypotheses, rows, cells]. Returns the results and their losses on `outputs`."
     results, losses, size = [], [], max(1, _ROWS_AT_ONCE // rows.shape[1])
     for first in range(0, len(rows), size):
         some = rows[first : first + size]
@@ -106,6 +106,24 @@ def _extend(
                 reached.append(state)
     return longer, torch.stack(reached) if reached else states[:0]
 
+# %% ../../nbs/5_exploring/3_chained_hypotheses.ipynb #refine
+_OWN = "a rule read from the examples"
+
+
+def _refine(
+    network: AbductionTransformer, near_misses: list[tuple[Chain, Tensor]], outputs: Tensor, config: SearchConfig
+) -> Chain:
+    "Gradient search on the last link of each chain, given the rows that reach that link. The first to fit wins."
+    attempts, steps = [], 0
+    for chain, state in near_misses:
+        found = gradient_search(network, chain.links[-1], state[None], outputs[None], config)
+        steps += int(found.steps)
+        attempts.append((not found.explained, float(found.loss), chain, found.hypothesis))
+        if found.explained:
+            break
+    _, _, chain, link = min(attempts, key=lambda attempt: attempt[:2])
+    return Chain(chain.names[:-1], chain.links[:-1]).then(f"{chain.names[-1]} (refined)", link, steps)
+
 # %% ../../nbs/5_exploring/3_chained_hypotheses.ipynb #search
 _BEAM, _REFINED = 36, 2
 
@@ -116,7 +134,8 @@ def chain_search(
 ) -> Chain:
     "The shortest chain found that takes one episode's example `inputs` [examples, cells] to its `outputs`."
     chains, states, seen = [Chain((), ())], inputs[None], {inputs.cpu().numpy().tobytes()}
-    near_misses = []  # (chain, the rows that it leads to, name of a last link, that link)
+    guess, guessed, _ = _guess(network, states, outputs)
+    own, near_misses = chains[0].then(_OWN, guess), []
     for depth in range(1, config.depth + 1):
         if depth > 1:
             chains, states = _extend(network, library, chains, states, seen)
@@ -125,29 +144,12 @@ def chain_search(
         if len(chains) > _BEAM:  # keep the states from which the encoder thinks that one more step would do
             kept = _guess(network, states, outputs)[2].argsort(stable=True)[:_BEAM]
             chains, states = [chains[index] for index in kept], states[kept]
+        near_misses = []
         for state, entry, fits in _last_link(network, library, states, outputs)[:_REFINED]:
-            name, link = library.names[entry], library.hypotheses[entry : entry + 1]
+            chain = chains[state].then(library.names[entry], library.hypotheses[entry : entry + 1])
             if fits:
-                return chains[state].then(name, link)
-            near_misses.append((chains[state], states[state], name, link))
-    return _refine(network, near_misses[-_REFINED:], inputs, outputs, config)
-
-
-def _refine(
-    network: AbductionTransformer,
-    near_misses: list[tuple[Chain, Tensor, str, Mixture]],
-    inputs: Tensor,
-    outputs: Tensor,
-    config: SearchConfig,
-) -> Chain:
-    "Gradient search on the last link of each near miss in turn, and then on the encoder's own hypothesis."
-    own = Chain((), ()), inputs, "a rule of its own", network.hypothesise(inputs[None], outputs[None])
-    attempts, steps = [], 0
-    for chain, state, name, link in [*near_misses, own]:
-        found = gradient_search(network, link, state[None], outputs[None], config)
-        steps += int(found.steps)
-        attempts.append((not found.explained, float(found.loss), chain, name + " (refined)" * bool(found.steps), found))
-        if found.explained:
-            break
-    _, _, chain, name, found = min(attempts, key=lambda attempt: attempt[:2])
-    return chain.then(name, found.hypothesis, steps)
+                return chain
+            near_misses.append((chain, states[state]))
+        if torch.equal(guessed[0], outputs):  # no single entry fits, but the encoder's own hypothesis does
+            return own
+    return _refine(network, [*near_misses, (own, inputs)], outputs, config)

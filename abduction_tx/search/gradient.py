@@ -27,11 +27,14 @@ class SearchConfig:
     optimizer: Literal["adam", "ascent"] = "adam"
     starts: int = 1  # the posterior's mean first, then samples, for episodes that are still unexplained
     stop_early: bool = True  # leave an episode once its examples are explained
+    tolerance: float = 0.5  # and their loss is below this
     depth: int = 2  # the longest chain
 
     def __post_init__(self) -> None:
         if self.method not in ("gradient", "chain", "none") or self.optimizer not in ("adam", "ascent"):
             raise AbductionError("the search must be gradient, chain or none, and its optimizer adam or ascent")
+        if not self.tolerance >= 0:
+            raise AbductionError("a search's tolerance is a loss of 0 or more")
         if self.steps < 0 or self.starts < 1 or self.depth < 1 or not 0 < self.rate < float("inf"):
             raise AbductionError("a search needs steps of 0 or more, starts and depth of 1 or more, and a rate above 0")
 
@@ -112,7 +115,7 @@ def gradient_search(
         explained[active] |= fits
         if keep_trajectory:
             path.append((points.clone(), latest.clone()))
-        going = ~fits if config.stop_early else torch.ones_like(fits)
+        going = ~(fits & (losses < config.tolerance)) if config.stop_early else torch.ones_like(fits)
         if step == config.steps or not going.any():
             break
         gradient = torch.autograd.grad(losses.sum(), leaf)[0][going]  # a sum, so episodes cannot affect each other

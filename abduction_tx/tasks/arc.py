@@ -13,12 +13,14 @@ import torch
 
 from ..episodes import Episode, Item, Pair
 from ..errors import AbductionError
+from .arc_compositions import unlisted_rules
 from .arc_rules import SPLITS, Rows, draw_rows, transform
 from .arc_tokens import CellTokens
 from .base import PAD, Adapter, Batch, Task
 
 # %% ../../nbs/reference/arc_task.ipynb #draw
 _HARD = ["sort", "sort", "sort>translate1", "right_align", "infill", "expand>expand"]  # extra shares in `practice`
+_DEPTHS = {"unlisted": 2, "deep": 3}  # splits of compositions that are in none of the lists
 _COMPACT = {"width": 48, "heads": 3, "hidden": 96, "tokens_per_component": 4, "gaussian_weight": 0.001}
 PAIRS = 4  # three examples and a query
 
@@ -41,7 +43,11 @@ class Arc(Task):
     "1-D ARC on rows of 48 cells. A split is one of `splits`, or the name of one rule."
 
     name, symbols, input_length, output_length = "arc", 10, 48, 48
-    splits = (*SPLITS, "practice")  # practice is train, with the rules that are slowest to learn drawn more often
+    splits = (
+        *SPLITS,
+        *_DEPTHS,
+        "practice",
+    )  # practice is train, with the rules that are slowest to learn drawn more often
     library_rules = tuple(SPLITS["train"])
     search: dict[str, Any] = {"method": "chain"}
     presets: dict[str, dict[str, Any]] = {
@@ -51,6 +57,8 @@ class Arc(Task):
 
     def rules(self, split: str) -> dict[str, str]:
         "The split's rules, each with the kind of row that it is shown on."
+        if split in _DEPTHS:
+            return unlisted_rules(_DEPTHS[split])
         kinds = {rule: kind for rules in SPLITS.values() for rule, kind in rules.items()}
         if split not in SPLITS and split not in kinds:
             raise AbductionError(f"{self.name} has no split {split!r}; use {', '.join(self.splits)} or a rule's name")
@@ -71,10 +79,7 @@ class Arc(Task):
 
     def encode(self, episode: Episode) -> Batch:
         pairs = episode.examples + episode.queries
-        for kind, group in (("example", episode.examples), ("query", episode.queries)):
-            for number, pair in enumerate(group, 1):
-                if problem := _problem(pair, self):
-                    raise AbductionError(f"{kind} {number}: {problem}")
+        _check_fit(episode, self)
         length = self.padded_length(max(len(pair.input) for pair in pairs))
         inputs = [[*pair.input, *[0] * length][:length] for pair in pairs]
         outputs = [[PAD] * length if pair.output is None else [*pair.output, *[0] * length][:length] for pair in pairs]
@@ -99,3 +104,10 @@ def _problem(pair: Pair, task: Task) -> str | None:
     if pair.output is not None and len(pair.output) != len(pair.input):
         return f"the input has {len(pair.input)} cells and the output {len(pair.output)}; they must be equally long"
     return None
+
+# %% ../../nbs/reference/arc_task.ipynb #check-fit
+def _check_fit(episode: Episode, task: Task) -> None:
+    for kind, group in (("example", episode.examples), ("query", episode.queries)):
+        for number, pair in enumerate(group, 1):
+            if problem := _problem(pair, task):
+                raise AbductionError(f"{kind} {number}: {problem}")

@@ -151,6 +151,8 @@ class CellTokens(Adapter):
         return Tokens(vectors, bias, context=features[..., : 3 * _COLOURS].unflatten(-1, (3, _COLOURS)))
 
     def read_out(self, hidden: Tensor, tokens: Tokens) -> Tensor:
-        with torch.autocast("cuda" if hidden.is_cuda else "cpu", enabled=False):  # probabilities need full precision
+        with torch.autocast(
+            "cpu" if hidden.is_meta else hidden.device.type, enabled=False
+        ):  # probabilities need full precision
             hidden = hidden.to(self.offsets.dtype)
             return self.readout(hidden[:, :-1], hidden[:, -1], tokens.context)

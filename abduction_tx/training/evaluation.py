@@ -7,13 +7,17 @@ __all__ = ['Evaluation', 'score', 'evaluate']
 
 # %% ../../nbs/4_training/4_evaluation.ipynb #imports
 import math
+import re
 import time
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..episodes import Episode
 from ..errors import AbductionError
+from ..io.files import read_episodes
 from ..records import write_record
 from ..solving import Model, Solution, load
 from .hardware import keep_freed_memory
@@ -60,6 +64,14 @@ def score(solutions: list[Solution]) -> Evaluation:
         by_rule={rule: [round(sum(some) / len(some), 4), len(some)] for rule, some in sorted(by_rule.items())},
     )
 
+# %% ../../nbs/4_training/4_evaluation.ipynb #episodes
+def _episodes(model: Model, split: str, count: int, seed: int, files: Sequence[str | Path]) -> list[Episode]:
+    episodes = read_episodes(*files) if files else model.task.draw(count, split, seed)
+    for episode in episodes:
+        if any(query.output is None for query in episode.queries):
+            raise AbductionError(f"{episode.id}: a query has no answer to mark against; use solve for such files")
+    return [replace(e, id=re.sub(r"_\d+$", "", Path(e.id).name)) for e in episodes] if files else episodes
+
 # %% ../../nbs/4_training/4_evaluation.ipynb #evaluate
 def evaluate(
     model: Model | str | Path,
@@ -67,20 +79,25 @@ def evaluate(
     episodes: int = 500,
     search: str | None = None,
     *,
+    files: Sequence[str | Path] = (),
     seed: int = 0,
     record: str | Path | None = None,
     progress: bool = True,
     **options: Any,
 ) -> Evaluation:
-    "Score a model on fresh episodes of a split, and write a `record` if given a path. `options` go to the search."
+    "Score a model on fresh episodes of a split, or on `files`, and write any `record`. `options` go to the search."
     name = Path(model).name if not isinstance(model, Model) else model.task.name
     model = model if isinstance(model, Model) else load(model)
     if episodes < 1 or seed < 0:
         raise AbductionError("evaluating needs at least 1 episode, and a seed of 0 or more")
     keep_freed_memory()
-    config, drawn, solutions = model.search_config(search, **options), model.task.draw(episodes, split, seed), []
+    config, drawn, solutions = (
+        model.search_config(search, **options),
+        _episodes(model, split, episodes, seed, files),
+        [],
+    )
     wall, cores = time.monotonic(), time.process_time()
-    with progress_bar(episodes, "episode", show=progress) as bar:
+    with progress_bar(len(drawn), "episode", show=progress) as bar:
         for result in model.solve_many(drawn, search, **options):
             if isinstance(result, AbductionError):
                 raise result
@@ -90,15 +107,15 @@ def evaluate(
     evaluation = score(solutions)
     if record is not None:
         flags = "".join(f" --{key.replace('_', '-')} {value}" for key, value in options.items() if value is not None)
-        command = f"abduction-tx evaluate --model {name} --split {split} --episodes {episodes} --search {config.method}"
+        source = f"--files {' '.join(map(str, files))}" if files else f"--split {split} --episodes {episodes}"
         budget = {"search": asdict(config), **cost, "training": {key: model.info[key] for key in ("command", "cost")}}
-        command += f"{flags} --seed {seed}"
+        command = f"abduction-tx evaluate --model {name} {source} --search {config.method}{flags} --seed {seed}"
         write_record(
             record,
             asdict(evaluation),
             command=command,
             seed=seed,
-            sample_size=episodes,
+            sample_size=len(drawn),
             budget=budget,
             device=str(model.device),
         )
