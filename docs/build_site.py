@@ -42,8 +42,8 @@ def convert(markdown, page, stage):
 def stage_notebook(page, stage, order):
     notebook = read_nb(page)
     # nbdev turns the first cell into front matter and drops the rest of it, so the opening prose gets its own.
-    heading = re.match(r"# .*\n*(>.*\n?)*", opening := notebook.cells[0].source)
-    notebook.cells[:1] = [mk_cell(text, "markdown") for text in (heading[0], opening[heading.end() :])]
+    if heading := re.match(r"# .*\n*(>.*\n?)*", opening := notebook.cells[0].source):
+        notebook.cells[:1] = [mk_cell(text, "markdown") for text in (heading[0], opening[heading.end() :])]
     NBProcessor(nb=notebook, procs=[FrontmatterProc]).process()
     notebook.cells[0].source = notebook.cells[0].source.replace("---\n", f"---\norder: {order}\n", 1)
     for cell in notebook.cells:

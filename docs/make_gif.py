@@ -7,8 +7,8 @@ from abduction_tx import load, viz
 
 def appeal(solution):
     "Solved, slowly enough to watch, and colourful."
-    coloured = sum(cell > 0 for example in solution.episode.examples for cell in example.output)
-    return solution.explains_examples and solution.correct, min(solution.steps, 10), coloured
+    colours = sum(len(set(example.output)) for example in solution.episode.examples)
+    return solution.explains_examples and solution.correct, min(solution.steps, 10), colours
 
 
 model = load("arc")

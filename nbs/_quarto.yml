@@ -35,3 +35,5 @@ format:
       sidebar-width: 260px
       body-width: 980px
       margin-width: 200px
+    include-in-header:
+      text: "<style>pre, pre code { font-size: 12px !important }</style>" # so that 120 columns fit

@@ -18,6 +18,10 @@ ROOT = Path(__file__).parent.parent
 CHAPTER = "nbs/5_exploring/2_scrubber.ipynb"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PATIENCE = 300_000  # milliseconds; only a failure waits this long
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},  # so that cells off the screen are in the page too
+    "apputils-extension/notification": {"fetchNews": "false"},
+}
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
 playwright = pytest.importorskip("playwright.sync_api")
@@ -26,14 +30,15 @@ playwright = pytest.importorskip("playwright.sync_api")
 @contextmanager
 def jupyter_lab(folder):
     "A server with settings of its own that asks nothing of the network. Yields the chapter's address."
-    settings = folder / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-    settings.parent.mkdir(parents=True)
-    settings.write_text('{"windowingMode": "none"}')  # so that cells off the screen are in the page too
+    for name, values in SETTINGS.items():
+        path = folder / f"settings/@jupyterlab/{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(values))
     own = {f"JUPYTER_{name}_DIR": str(folder / name) for name in ("CONFIG", "DATA", "RUNTIME")}
     own |= {"JUPYTERLAB_SETTINGS_DIR": str(folder / "settings"), "JUPYTERLAB_WORKSPACES_DIR": str(folder / "spaces")}
     token = secrets.token_hex()
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
-    command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
+    command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
     command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     with (folder / "server.log").open("w") as log:
         environment = os.environ | own | {"JUPYTER_TOKEN": token, "OMP_NUM_THREADS": "1"}

@@ -60,11 +60,12 @@ _START = """01110000022000000000 00111000002200000000 00003333000000440000 00000
 
 
 class Canvas(widgets.VBox):
-    "Three examples and a query to paint. `changed` is called with the episode after every stroke."
+    "Three examples and a query to paint. `changed` gets the episode now and after every stroke."
 
     def __init__(self, changed: Callable[[Episode], None]) -> None:
         self.rows, self.brush, self.changed = [list(map(int, row)) for row in _START.split()], 1, changed
         self._square = widgets.Layout(width="24px", height="24px", padding="0", margin="0 1px 1px 0", flex="none")
+        self._square.border = "1px solid #555"
         self.pots = [self._button(colour, f"colour {colour}", partial(self._dip, colour)) for colour in range(10)]
         self.cells = [
             [
@@ -83,6 +84,7 @@ class Canvas(widgets.VBox):
         ]
         super().__init__(lines)
         self._dip(self.brush)
+        changed(self.episode())
 
     def _button(self, colour: int, tooltip: str, clicked: Callable[[], None]) -> widgets.Button:
         style = {"button_color": ARC_COLOURS[colour], "text_color": ink(ARC_COLOURS[colour])}
@@ -91,7 +93,7 @@ class Canvas(widgets.VBox):
         return button
 
     def _dip(self, colour: int) -> None:
-        self.pots[self.brush].description, self.brush = "", colour
+        self.pots[self.brush].description, self.brush = "\N{NO-BREAK SPACE}", colour  # "" would leave the tick
         self.pots[colour].description = "✓"
 
     def _paint(self, row: int, cell: int) -> None:

@@ -42,7 +42,7 @@ def _measure(model: Model, episodes: int, seed: int) -> dict[str, float]:
     return {name: round(float(value.float().mean()), 4) for name, value in values.items()} | {"accuracy": accuracy}
 
 # %% ../../nbs/reference/kl_sweep.ipynb #sweep
-def sweep(path: str | Path, steps: int = 600, episodes: int = 200, seed: int = 0) -> None:
+def sweep(path: str | Path, steps: int = 300, episodes: int = 200, seed: int = 0) -> None:
     "Train and measure the three models, and write their record to `path`."
     runs = []
     for dirichlet, gaussian in _WEIGHTS:
@@ -63,6 +63,6 @@ def sweep(path: str | Path, steps: int = 600, episodes: int = 200, seed: int = 0
 if __name__ == "__main__" and "ipykernel" not in sys.modules:
     parser = argparse.ArgumentParser(description="Count the components that carry weight as the KL weights change.")
     parser.add_argument("path", help="the record to write")
-    parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--steps", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     sweep(**vars(parser.parse_args()))

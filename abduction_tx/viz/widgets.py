@@ -69,7 +69,7 @@ class _Controls:
         self.text = widgets.Textarea(rows=5, layout={"width": "99%"}).add_class("abduction-puzzle")
         font = widgets.HTML("<style>.abduction-puzzle textarea {font-family: monospace; white-space: pre}</style>")
         hint = widgets.HTML(
-            "One pair to a line, as <code>input -&gt; output</code>. A query starts with <code>?</code>."
+            "Solve reads the box below: one <code>input -&gt; output</code> to a line, and ? before a query."
         )
         self.solve, self.easel = widgets.Button(description="Solve", button_style="primary"), widgets.Box()
         editor = widgets.VBox([self.easel, hint, self.text, widgets.HBox([self.solve, font])])
