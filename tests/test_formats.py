@@ -1,0 +1,105 @@
+"""Files of format 1 must always open, and damaged ones are named for what is wrong with them.
+
+The files in fixtures/format_1 stand for those on users' disks. Never regenerate them: mend the reader.
+"""
+
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+import safetensors.torch
+import torch
+
+from abduction_tx import AbductionError, get_task, load, train
+from abduction_tx.io.files import read_episodes
+from abduction_tx.records import read_record
+from abduction_tx.training.runs import read_metrics
+
+FIXTURES = Path(__file__).parent / "fixtures" / "format_1"
+(PUZZLE,) = read_episodes(FIXTURES / "puzzle.txt")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(FIXTURES / "checkpoint", tmp_path / "checkpoint")
+
+
+def edit(folder, **changes):
+    path = folder / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_the_checkpoint_opens_and_still_solves_its_puzzle():
+    model = load(FIXTURES / "checkpoint")
+    assert model.solve(PUZZLE, "none").correct  # it was trained on this one rule
+    assert model.solve(PUZZLE, "chain", steps=1, depth=1).search == "chain"
+
+
+def test_the_run_resumes(tmp_path):
+    run = shutil.copytree(FIXTURES / "run", tmp_path / "run")
+    stored, before = json.loads((run / "run.json").read_text()), read_metrics(run)
+    train(stored["task"], run, log_every=1, progress=False, **stored["recipe"])
+    assert len(before) == 2 and read_metrics(run)[:2] == before
+    assert [entry["step"] for entry in read_metrics(run)] == [1, 2, 3, 4]
+
+
+def test_the_record_opens():
+    record = read_record(FIXTURES / "record.json")
+    assert record["format"] == 1 and record["sample_size"] == record["results"]["episodes"] == 4
+    assert record["command"].startswith("abduction-tx evaluate") and record["hardware"]["device"] == "cpu"
+
+
+@pytest.mark.parametrize("name", ["model.json", "weights.safetensors"])
+@pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.999])
+def test_a_truncated_checkpoint(folder, name, share):
+    content = (folder / name).read_bytes()
+    (folder / name).write_bytes(content[: int(share * len(content))])
+    with pytest.raises(AbductionError, match=f"{name}: truncated"):
+        load(folder)
+
+
+@pytest.mark.parametrize(
+    "change", [{"width": 16}, {"width": 10**9}, {"decoder_layers": 2}, {"heads": 0}, {"mean": "?"}]
+)
+def test_a_mismatched_checkpoint(folder, change):
+    edit(folder, recipe=load(folder).info["recipe"] | change)
+    with pytest.raises(AbductionError, match="mismatched files"):
+        load(folder)
+
+
+def test_a_checkpoint_of_another_task(folder):
+    with pytest.raises(AbductionError, match="mismatched task"):
+        load(folder, task=get_task("grammar"))
+    edit(folder, task="mine.Task")
+    with pytest.raises(AbductionError, match="pass that task as task="):
+        load(folder)
+
+
+def test_weights_that_are_not_numbers(folder):
+    weights = safetensors.torch.load((folder / "weights.safetensors").read_bytes())
+    safetensors.torch.save_file({name: torch.nan * w for name, w in weights.items()}, folder / "weights.safetensors")
+    with pytest.raises(AbductionError, match="damaged weights"):
+        load(folder)
+
+
+def test_a_newer_format(folder):
+    edit(folder, format=2)
+    for read in (lambda: load(folder), lambda: read_record(folder / "model.json")):
+        with pytest.raises(AbductionError, match="format 2 is newer than 1; upgrade"):
+            read()
+
+
+def test_a_mutated_description_solves_or_is_refused(folder):
+    rng, clean, outcomes = random.Random(0), (folder / "model.json").read_text(), set()
+    for _ in range(120):
+        description = json.loads(clean)
+        part = rng.choice([description, description["recipe"], description["recipe"], description["library"]])
+        part[rng.choice(list(part))] = rng.choice([None, True, -1, 0, 3, 7, 10**30, 0.5, "x", [], {}, [[[1]]]])
+        (folder / "model.json").write_text(json.dumps(description))
+        try:
+            outcomes.add(len(load(folder).solve(PUZZLE, "none").predictions))
+        except AbductionError as error:
+            outcomes.add(str(error).startswith(str(folder)) and "refused")
+    assert outcomes == {1, "refused"}
