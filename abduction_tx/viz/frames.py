@@ -6,13 +6,11 @@
 __all__ = ['plot_search', 'save_gif']
 
 # %% ../../nbs/reference/frames.ipynb #imports
-from collections import Counter
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -28,8 +26,8 @@ from ..errors import AbductionError
 from ..records import write_atomically
 from ..solving import prepare
 from ._layout import ARC_COLOURS, PALETTE, _remarks, printable, solution_sheet
-from .latent import Latents, nearest_rules
-from .maps import _points, _recurring, _short, plot_map
+from .latent import nearest_rules
+from .maps import _close_up, _points, _recurring, _short
 from .plots import _collection, _frame, _geometry, _placed
 
 if TYPE_CHECKING:
@@ -157,14 +155,9 @@ class _Map:
     def __init__(self, ax: Axes, trace: "Trace") -> None:
         seen, self.points = trace.landmarks, _points(trace.path)
         self.nearest = [rules[0] for rules in nearest_rules(seen, trace.path.vectors)] if _recurring(seen) else []
-        close = np.linalg.norm(_points(seen) - self.points.mean(0), axis=1).argsort()[:28]
-        around = Latents(seen.vectors[close], tuple(seen.rules[i] for i in close), torch.tensor(_points(seen)[close]))
-        named = [rule for rule, _ in Counter(around.rules).most_common(6)] if self.nearest else []
         ax.plot(*self.points.T, color="#999999", linewidth=1)
         ax.plot(*self.points[0], "o", color="white", mec=PALETTE[3], ms=5)
-        plot_map(around, ax, named)
-        ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
-        ax.scatter(_points(seen)[:, 0], _points(seen)[:, 1], s=14, c="#D4D4D4", linewidths=0, zorder=0)
+        _close_up(seen, self.points, ax, 28)
         ax.set(xlabel="latent map (t-SNE), close-up", ylabel="")
         (self.line,) = ax.plot([], [], "o-", color=PALETTE[3], markevery=[-1], mec="white", ms=8, animated=True)
         self.title = ax.text(0, 1.03, "", transform=ax.transAxes, fontsize=9, parse_math=False, animated=True)

@@ -9,11 +9,13 @@ __all__ = ['plot_map', 'plot_composition', 'plot_moves']
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+import torch
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Bbox
@@ -107,11 +109,27 @@ def plot_composition(seen: "Latents", unseen: "Latents", rule: str, ax: Axes | N
     ax.set_title(f"★ {_short(rule)}", fontsize=10, parse_math=False)
     return ax
 
+# %% ../../nbs/reference/maps.ipynb #moves
+def _close_up(seen: "Latents", points: np.ndarray, ax: Axes | None, landmarks: int) -> Axes:
+    "The part of the map that holds `points` and the nearest few of `seen`."
+    close = np.linalg.norm(_points(seen) - points.mean(0), axis=1).argsort()[:landmarks].tolist()
+    rules = tuple(seen.rules[index] for index in close)
+    around = replace(seen, vectors=seen.vectors[close], rules=rules, points=torch.tensor(_points(seen)[close]))
+    ax = ax or plt.subplots(layout="constrained")[1]
+    ax.update_datalim(points)
+    plot_map(around, ax, [rule for rule, _ in Counter(rules).most_common(6)] if _recurring(seen) else [])
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    _dots(ax, _points(seen), s=14, c="#D4D4D4", linewidths=0, zorder=0)
+    return ax
 
-def plot_moves(seen: "Latents", before: "Latents", after: "Latents", ax: Axes | None = None) -> Axes:
+
+def plot_moves(
+    seen: "Latents", before: "Latents", after: "Latents", ax: Axes | None = None, close_up: bool = False
+) -> Axes:
     "An arrow from each hypothesis `before` search to the same one `after` it."
     rules = dict.fromkeys(part for rule in dict.fromkeys(before.rules) for part in _constituents(rule, seen))
-    ax = plot_map(seen, ax, list(rules))
+    ends = np.vstack([_points(before), _points(after)])
+    ax = _close_up(seen, ends, ax, 6) if close_up else plot_map(seen, ax, list(rules))
     for start, end in zip(_points(before), _points(after), strict=True):
         ax.annotate("", end, start, arrowprops={"arrowstyle": "->", "color": "#555555", "linewidth": 0.8})
     _dots(ax, _points(before), s=28, c="white", edgecolors="#222222", label="before search")
