@@ -34,3 +34,7 @@ lint: .venv/.dev
 
 export: .venv/.dev
 	"$(BIN)/nbdev-export"
+
+# Needs Quarto. If it lives in an environment: make docs QUARTO="micromamba run -n NAME quarto"
+docs: .venv/.dev
+	"$(BIN)/python" docs/build_site.py $(QUARTO)

@@ -1,0 +1,55 @@
+"""The README and the manual say what the records and the code say."""
+
+import importlib
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import abduction_tx
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+# A figure is a link to its record, titled with the path to its value: [93.1%](results/a.json "results/accuracy")
+FIGURE = re.compile(r'\[([\d,.]+)(%?)[^\]]*\]\(([^ )]+\.json) "([^"]+)"\)')
+
+
+def markdown(path):
+    if path.suffix == ".md":
+        return path.read_text()
+    return "\n".join("".join(c["source"]) for c in json.loads(path.read_text())["cells"] if c["cell_type"] == "markdown")
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/results.md"])
+def test_figures_equal_their_records(name):
+    page = ROOT / name
+    figures = FIGURE.findall(page.read_text())
+    assert len(figures) == len(re.findall(r"\]\([^ )]*results/[^ )]+\.json", page.read_text())) > 0
+    for shown, percent, record, keys in figures:
+        value = json.loads((page.parent / record).read_text())
+        for key in keys.split("/"):
+            value = value[int(key) if isinstance(value, list) else key]
+        assert shown == f"{value * (100 if percent else 1):,.{len(shown.partition('.')[2])}f}", (record, keys)
+
+
+@pytest.mark.parametrize("path", [*PAGES, *sorted((ROOT / "nbs").rglob("[!.]*.ipynb"))], ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    prose = re.sub(r"```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$", "", markdown(path), flags=re.S)
+    targets = re.findall(r"\]\((?![a-z]+:|#)([^)#\s]+)", prose)
+    assert ".ipynb_checkpoints" in path.parts or not [target for target in targets if not (path.parent / target).exists()]
+
+
+def test_the_public_interface_exists():
+    rows = re.findall(r"^\| `(abduction_tx[\w.]*)` \| (.*) \|$", (ROOT / "docs/api.md").read_text(), flags=re.M)
+    listed = {module: re.findall(r"`(\w+)`", names) for module, names in rows}
+    assert set(listed["abduction_tx"]) == set(abduction_tx.__all__)
+    for module, names in listed.items():
+        assert all(hasattr(importlib.import_module(module), name) for name in names), module
+
+
+def test_the_readme_python_example_runs():
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), flags=re.S)
+    names = {}
+    exec(example, names)
+    assert names["solution"].explains_examples
