@@ -1,0 +1,186 @@
+"""SRAVEN: the generator, the splits, the reference solver, the tokens and the shipped models."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from shared_data import read_jsonl
+
+import abduction_tx
+from abduction_tx import AbductionError, Episode, Pair, get_task
+from abduction_tx.models.abduction import AbductionTransformer
+from abduction_tx.records import read_record
+from abduction_tx.tasks.base import PlainTokens
+from abduction_tx.tasks.sraven_bayes import answer_probabilities, fitting_rules, measure_ceiling
+from abduction_tx.tasks.sraven_rules import COMBINATIONS, RULES, draw_features, draw_puzzles
+from abduction_tx.training.recipes import make_recipe
+
+NAMES = ("sraven-90", "sraven-1")
+PAGE = Path(__file__).parent.parent / "docs" / "sraven.md"
+INPUT, OUTPUT = [[0, 1, 2, 3], [4, 5, 6, 7]], [[0, 1, 2, 3]]
+
+
+def untrained(name, preset="quick"):
+    task = get_task(name)
+    with torch.random.fork_rng([]):
+        torch.manual_seed(0)
+        return task, AbductionTransformer(task, make_recipe(task, preset).model).requires_grad_(False)
+
+
+@pytest.mark.parametrize("rule", range(len(RULES)), ids=RULES)
+def test_a_drawn_feature_follows_its_rule(rule):
+    for *rows, (first, second, third) in draw_features(np.full(200, rule), np.random.default_rng(0)).tolist():
+        assert fitting_rules(rows, first, second)[rule] == third
+
+
+def test_columns_are_shuffled_independently_and_rows_alike():
+    constants = draw_puzzles(np.zeros((8000, 4), dtype=np.int64), np.random.default_rng(0))
+    features = np.einsum("nrcf,r->ncf", constants, [1, 8, 64])  # a feature's three rows as one number
+    assert (np.sort(features) == np.sort(features[:, :1])).all()
+    assert len(np.unique(features.argsort()[:, :, 0], axis=0)) == 4**3
+    orders = np.take_along_axis(features.argsort()[:, 1:], features[:, :1].argsort().argsort(), -1)
+    assert len(np.unique(orders, axis=0)) == 576
+
+
+@pytest.mark.parametrize(("name", "seen"), zip(NAMES, (297, 4), strict=True))
+def test_splits_divide_the_combinations_and_follow_the_seed(name, seen):
+    tasks = [get_task(name).seeded(seed) for seed in range(10)]
+    for task in tasks:
+        train, test = task.combinations("train"), task.combinations("test")
+        assert len(train) == seen and len(COMBINATIONS) == 330 and sorted(train + test) == list(COMBINATIONS)
+        assert set(np.ravel(train)) == set(range(8)) and task.combinations("validation") == train
+        drawn = task.sample(50, "test", np.random.default_rng(0)).rules
+        assert {tuple(map(RULES.index, rule.split("+"))) for rule in drawn} <= set(test)
+    assert len({task.combinations("train") for task in tasks}) == len(tasks)
+
+
+def test_a_reloaded_model_keeps_its_own_split(tmp_path):
+    abduction_tx.train("sraven-1", tmp_path, steps=1, batch_size=2, seed=5, progress=False)
+    assert abduction_tx.load(tmp_path).task.combinations("test") == get_task("sraven-1").seeded(5).combinations("test")
+
+
+def test_an_unknown_split_is_refused():
+    with pytest.raises(AbductionError, match="no split 'held-out'; use train, validation, test"):
+        get_task("sraven-90").draw(1, "held-out")
+
+
+def test_the_reference_solver_agrees_with_the_annotated_puzzles():
+    for puzzle in read_jsonl("sraven.jsonl"):
+        examples = [(pair["input"], pair["output"]) for pair in puzzle["train"]]
+        posterior = answer_probabilities(Episode.of(examples, [puzzle["test"][0]["input"]]))
+        assert len(posterior) == puzzle["consistent_answers"]
+        assert posterior[(tuple(puzzle["bayes_answer"]),)] == pytest.approx(max(posterior.values()))  # ties aside
+        assert (tuple(puzzle["test"][0]["output"][0]),) in posterior
+
+
+def test_the_reference_solver_has_no_answer_when_no_rule_fits():
+    row = ([[1] * 4, [1] * 4], [[5] * 4])
+    assert answer_probabilities(Episode.of([row, row], [row[0]])) == {}
+
+
+def test_the_ceiling_is_recorded(tmp_path):
+    results = measure_ceiling("sraven-1", episodes=40, record=tmp_path / "ceiling.json")
+    assert read_record(tmp_path / "ceiling.json")["results"] == results
+    assert results["accuracy"] >= 1 - results["ambiguous"]  # a puzzle with one answer cannot be missed
+
+
+@pytest.mark.parametrize(
+    ("example", "message"),
+    [
+        (([[0] * 5] * 2, [[0] * 5]), "example 2's input: 5 features, but the sraven-90 model takes exactly 4"),
+        ((INPUT, [[0] * 3]), "example 2's output: 3 features"),
+        ((INPUT, [[0, 1, 2, 8]]), "value 8, but the sraven-90 model knows 0 to 7"),
+        ((INPUT, [[0, 1, 2, -1]]), "value -1"),
+        ((INPUT, [[0, 1, 2, 1.5]]), "value 1.5"),
+        ((INPUT * 2, OUTPUT), "a grid of 2 panels"),
+        ((INPUT, INPUT), "a grid of 1 panel"),
+        ((["dax", "fep"], ["RED"]), "a grid of 2 panels"),
+    ],
+)
+def test_an_episode_that_does_not_fit_is_refused_with_the_limit(example, message):
+    with pytest.raises(AbductionError, match=message):
+        get_task("sraven-90").encode(Episode.of([(INPUT, OUTPUT), example], [INPUT]))
+
+
+@pytest.mark.parametrize("preset", ["quick", "paper"])
+def test_a_feature_is_predicted_from_earlier_ones_only(preset):
+    task, network = untrained("sraven-90", preset)
+    assert isinstance(network.adapter, PlainTokens) == (preset == "paper")
+    batch = task.sample(2, "train", np.random.default_rng(0))
+    hypothesis = network.hypothesise(batch.inputs[:, :2], batch.outputs[:, :2])
+    before = network.decode(hypothesis, batch.inputs, batch.outputs)
+    assert torch.allclose(before.exp().sum(-1), torch.tensor(1.0), atol=1e-5)
+    for feature in range(4):
+        changed = batch.outputs.clone()
+        changed[..., feature:] = (changed[..., feature:] + 1) % 8
+        after = network.decode(hypothesis, batch.inputs, changed)
+        assert torch.equal(after[:, :, : feature + 1], before[:, :, : feature + 1])
+        assert feature == 3 or not torch.equal(after, before)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_only_isolated_tokens_ignore_the_rest_of_the_query(name):
+    task, network = untrained(name)
+    batch, scores = task.sample(1, "train", np.random.default_rng(0)), []
+    hypothesis = network.hypothesise(batch.inputs, batch.outputs)
+    changed = batch.inputs.clone()
+    changed[..., 3] = (changed[..., 3] + 1) % 8  # only the last 16 tokens hold this value
+    with network.adapter.head.register_forward_hook(lambda layer, hidden, result: scores.append(result[:, :48])):
+        network.decode(hypothesis, batch.inputs, batch.outputs)
+        network.decode(hypothesis, changed, batch.outputs)
+    assert torch.equal(*scores) == (name == "sraven-1")
+
+
+def test_the_readout_keeps_full_precision_under_autocast():
+    task, network = untrained("sraven-90")
+    batch = task.sample(1, "train", np.random.default_rng(0))
+    tokens = network.adapter.embed_queries(batch.inputs[0], batch.outputs[0])
+    with torch.autocast("cpu", torch.bfloat16):
+        mixed = network.adapter.read_out(50 * tokens.vectors, tokens)
+    assert torch.equal(mixed, network.adapter.read_out(50 * tokens.vectors, tokens))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_shipped_model_is_the_cpu_preset_and_matches_its_record(name):
+    model, record = abduction_tx.load(name), read_record(f"{name}/test-gradient")
+    assert model.info["recipe"] == make_recipe(model.task, "cpu").flat()
+    assert record["budget"]["training"]["cost"] == model.info["cost"]
+    accuracy = record["results"]["accuracy"]
+    fresh = abduction_tx.evaluate(model, "test", 200, seed=11, progress=False)
+    assert abs(fresh.accuracy - accuracy) < 3.5 * math.sqrt(accuracy * (1 - accuracy) / 200)
+
+
+@pytest.mark.parametrize(("name", "target"), zip(NAMES, (0.88, 0.5), strict=True))
+def test_scores_lie_between_the_target_and_the_ceiling_and_search_does_no_harm(name, target):
+    searched, plain, ceiling = (read_record(f"{name}/test-{run}")["results"] for run in ("gradient", "none", "ceiling"))
+    assert target <= searched["accuracy"] <= ceiling["accuracy"] + 2 * ceiling["standard_error"]
+    assert searched["accuracy"] >= plain["accuracy"] - plain["standard_error"]
+
+
+def test_a_query_is_answered_as_a_grid_without_looking_at_its_answer():
+    model = abduction_tx.load("sraven-90")
+    episode = model.task.draw(1, "validation")[0]
+    misled = Episode(episode.examples, (Pair(episode.queries[0].input, OUTPUT),))
+    assert model.solve(misled).predictions == model.solve(episode).predictions
+    assert np.shape(model.solve(episode).predictions) == (1, 1, 4)
+
+
+def figure(record):
+    results = read_record(record)["results"]
+    return f"{100 * results['accuracy']:.1f} ± {100 * results['standard_error']:.1f}"
+
+
+def documented_rows():
+    runs = ("test-gradient", "test-none", "test-ceiling", "validation-gradient", "validation-ceiling")
+    rows = [f"| `{run}` | " + " | ".join(figure(f"{name}/{run}") for name in NAMES) + " |" for run in runs]
+    runs = ("quick-plain", "quick-open", "quick-isolated")
+    rows += [f"| `{run}` | {figure(f'sraven-1/{run}')} |" for run in runs]
+    costs = [read_record(f"{name}/test-gradient")["budget"]["training"]["cost"] for name in NAMES]
+    return [*rows, "| " + " | ".join(f"{cost['core_seconds'] / 60:.1f} min" for cost in costs) + " |"]
+
+
+def test_the_page_gives_the_figures_of_the_records():
+    page = PAGE.read_text(encoding="utf-8")
+    assert [row for row in documented_rows() if row not in page] == []
