@@ -12,6 +12,7 @@ def appeal(solution):
 
 
 model = load("arc")
-solutions = model.solve_many(model.task.draw(24, "test", seed=1), "gradient", steps=40, starts=1)
-trace = viz.trace_search(model, max(solutions, key=appeal).episode, steps=40)
+options = {"steps": 40, "starts": 1, "tolerance": float("inf")}  # stop at the first step that explains the examples
+solutions = model.solve_many(model.task.draw(24, "test", seed=1), "gradient", **options)
+trace = viz.trace_search(model, max(solutions, key=appeal).episode, **options)
 viz.save_gif(trace, Path(__file__).with_name("search.gif"))
