@@ -44,7 +44,7 @@ def test_columns_are_shuffled_independently_and_rows_alike():
     assert len(np.unique(orders, axis=0)) == 576
 
 
-@pytest.mark.parametrize(("name", "seen"), zip(NAMES, (297, 4), strict=True))
+@pytest.mark.parametrize(("name", "seen"), [("sraven-90", 297), ("sraven-1", 4)])
 def test_splits_divide_the_combinations_and_follow_the_seed(name, seen):
     tasks = [get_task(name).seeded(seed) for seed in range(10)]
     for task in tasks:
@@ -152,7 +152,7 @@ def test_the_shipped_model_is_the_cpu_preset_and_matches_its_record(name):
     assert abs(fresh.accuracy - accuracy) < 3.5 * math.sqrt(accuracy * (1 - accuracy) / 200)
 
 
-@pytest.mark.parametrize(("name", "target"), zip(NAMES, (0.88, 0.5), strict=True))
+@pytest.mark.parametrize(("name", "target"), [("sraven-90", 0.88), ("sraven-1", 0.5)])
 def test_scores_lie_between_the_target_and_the_ceiling_and_search_does_no_harm(name, target):
     searched, plain, ceiling = (read_record(f"{name}/test-{run}")["results"] for run in ("gradient", "none", "ceiling"))
     assert target <= searched["accuracy"] <= ceiling["accuracy"] + 2 * ceiling["standard_error"]

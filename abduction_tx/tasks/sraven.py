@@ -43,7 +43,7 @@ class Sraven90(Task):
 
     name, symbols, input_length, output_length, most_examples = "sraven-90", VALUES, 2 * FEATURES, FEATURES, 2
     seen, isolated, seed = 297, False, 0
-    search: dict[str, Any] = {"steps": 10, "rate": 0.01}
+    search: dict[str, Any] = {"steps": 10, "optimizer": "ascent"}  # steps as in Table 2
     presets: dict[str, dict[str, Any]] = {
         "quick": {**_COMPACT, "steps": 1500},
         "cpu": {**_COMPACT, "steps": 4000},
@@ -89,3 +89,4 @@ class Sraven1(Sraven90):
     "SRAVEN, trained on 4 of the 330 combinations of rules."
 
     name, seen, isolated = "sraven-1", 4, True
+    search = Sraven90.search | {"steps": 100}

@@ -11,6 +11,7 @@ import time
 from collections import Counter, defaultdict
 from itertools import permutations, product
 from pathlib import Path
+from typing import Any
 
 from ..episodes import Episode, Item
 from ..records import write_record
@@ -62,16 +63,18 @@ def answer_probabilities(episode: Episode, independent: bool = False) -> dict[It
 # %% ../../nbs/3_tasks/4b_sraven_ceiling.ipynb #measure
 def measure_ceiling(
     task: str, split: str = "test", episodes: int = 2000, seed: int = 0, record: str | Path | None = None
-) -> dict[str, float]:
+) -> dict[str, Any]:
     "The reference solver's score on the episodes that `evaluate` draws for a model trained with seed 0."
-    began, marks = time.process_time(), []
+    began, marks, by_rule = time.process_time(), [], defaultdict(list)
     for episode in get_task(task).draw(episodes, split, seed):
         truth, posterior = episode.queries[0].output, answer_probabilities(episode)
         independent = answer_probabilities(episode, independent=True)
         marks.append((next(iter(posterior)) == truth, next(iter(independent)) == truth, len(posterior) > 1))
+        by_rule[episode.id].append(marks[-1][0])
     shares = (sum(column) / episodes for column in zip(*marks, strict=True))
-    results = dict(zip(("accuracy", "independent_accuracy", "ambiguous"), shares, strict=True))
+    results: dict[str, Any] = dict(zip(("accuracy", "independent_accuracy", "ambiguous"), shares, strict=True))
     results["standard_error"] = math.sqrt(results["accuracy"] * (1 - results["accuracy"]) / episodes)
+    results["by_rule"] = {rule: [round(sum(some) / len(some), 4), len(some)] for rule, some in sorted(by_rule.items())}
     if record is not None:
         call = f"measure_ceiling({task!r}, {split!r}, {episodes}, {seed}, {str(record)!r})"
         command = f'python -c "from abduction_tx.tasks.sraven_bayes import measure_ceiling; {call}"'
