@@ -6,7 +6,7 @@
 __all__ = ['choose_library', 'Library', 'Chain', 'chain_search']
 
 # %% ../../nbs/5_exploring/3_chained_hypotheses.ipynb #imports
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -107,25 +107,21 @@ def _extend(
     return longer, torch.stack(reached) if reached else states[:0]
 
 # %% ../../nbs/5_exploring/3_chained_hypotheses.ipynb #refine
-_OWN = "a rule read from the examples"
-
-
 def _refine(
     network: AbductionTransformer, near_misses: list[tuple[Chain, Tensor]], outputs: Tensor, config: SearchConfig
 ) -> Chain:
-    "Gradient search on the last link of each chain, given the rows that reach that link. The first to fit wins."
+    "Gradient search on the last link of each chain, given the rows that reach it. The one that fits soonest wins."
     attempts, steps = [], 0
     for chain, state in near_misses:
         found = gradient_search(network, chain.links[-1], state[None], outputs[None], config)
         steps += int(found.steps)
-        attempts.append((not found.explained, float(found.loss), chain, found.hypothesis))
-        if found.explained:
-            break
-    _, _, chain, link = min(attempts, key=lambda attempt: attempt[:2])
+        attempts.append((not found.explained, int(found.steps), float(found.loss), chain, found.hypothesis))
+        config = replace(config, steps=int(found.steps))  # a later attempt need not run for longer than this one did
+    *_, chain, link = min(attempts, key=lambda attempt: attempt[:3])
     return Chain(chain.names[:-1], chain.links[:-1]).then(f"{chain.names[-1]} (refined)", link, steps)
 
 # %% ../../nbs/5_exploring/3_chained_hypotheses.ipynb #search
-_BEAM, _REFINED = 36, 2
+_BEAM, _REFINED, _OWN = 36, 2, "a rule read from the examples"
 
 
 @torch.no_grad()
@@ -134,22 +130,26 @@ def chain_search(
 ) -> Chain:
     "The shortest chain found that takes one episode's example `inputs` [examples, cells] to its `outputs`."
     chains, states, seen = [Chain((), ())], inputs[None], {inputs.cpu().numpy().tobytes()}
-    guess, guessed, _ = _guess(network, states, outputs)
-    own, near_misses = chains[0].then(_OWN, guess), []
+    near_misses: list[tuple[Chain, Tensor]] = []  # each with the rows that reach its last link
     for depth in range(1, config.depth + 1):
         if depth > 1:
             chains, states = _extend(network, library, chains, states, seen)
         if not chains:
             break
-        if len(chains) > _BEAM:  # keep the states from which the encoder thinks that one more step would do
-            kept = _guess(network, states, outputs)[2].argsort(stable=True)[:_BEAM]
-            chains, states = [chains[index] for index in kept], states[kept]
-        near_misses = []
-        for state, entry, fits in _last_link(network, library, states, outputs)[:_REFINED]:
-            chain = chains[state].then(library.names[entry], library.hypotheses[entry : entry + 1])
+        guesses, guessed, losses = _guess(network, states, outputs)
+        beam = losses.argsort(stable=True)[:_BEAM].tolist()
+        ranked = _last_link(network, library, states[beam], outputs)[:_REFINED]
+        endings = [
+            (beam[place], library.names[entry], library.hypotheses[entry : entry + 1], fits)
+            for place, entry, fits in ranked
+        ]
+        endings += [(i, _OWN, guesses[i : i + 1], torch.equal(guessed[i], outputs)) for i in beam[:_REFINED]]
+        for state, name, link, fits in endings:
             if fits:
-                return chain
-            near_misses.append((chain, states[state]))
-        if torch.equal(guessed[0], outputs):  # no single entry fits, but the encoder's own hypothesis does
-            return own
-    return _refine(network, [*near_misses, (own, inputs)], outputs, config)
+                return chains[state].then(name, link)
+        count = 1 if depth == 1 and config.depth > 1 else None  # of single steps, only the encoder's is worth refining
+        near_misses = [(chains[i].then(name, link), states[i]) for i, name, link, _ in endings[::-1][:count]][
+            ::-1
+        ] + near_misses
+        chains, states = [chains[index] for index in beam], states[beam]
+    return _refine(network, near_misses, outputs, config)
