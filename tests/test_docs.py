@@ -11,6 +11,7 @@ import abduction_tx
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+NOTEBOOKS = sorted(path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
 # A figure is a link to its record, titled with the path to its value: [93.1%](results/a.json "results/accuracy")
 FIGURE = re.compile(r'\[([\d,.]+)(%?)[^\]]*\]\(([^ )]+\.json) "([^"]+)"\)')
 
@@ -18,7 +19,9 @@ FIGURE = re.compile(r'\[([\d,.]+)(%?)[^\]]*\]\(([^ )]+\.json) "([^"]+)"\)')
 def markdown(path):
     if path.suffix == ".md":
         return path.read_text()
-    return "\n".join("".join(c["source"]) for c in json.loads(path.read_text())["cells"] if c["cell_type"] == "markdown")
+    return "\n".join(
+        "".join(c["source"]) for c in json.loads(path.read_text())["cells"] if c["cell_type"] == "markdown"
+    )
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/results.md"])
@@ -33,11 +36,11 @@ def test_figures_equal_their_records(name):
         assert shown == f"{value * (100 if percent else 1):,.{len(shown.partition('.')[2])}f}", (record, keys)
 
 
-@pytest.mark.parametrize("path", [*PAGES, *sorted((ROOT / "nbs").rglob("[!.]*.ipynb"))], ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [*PAGES, *NOTEBOOKS], ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     prose = re.sub(r"```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$", "", markdown(path), flags=re.S)
     targets = re.findall(r"\]\((?![a-z]+:|#)([^)#\s]+)", prose)
-    assert ".ipynb_checkpoints" in path.parts or not [target for target in targets if not (path.parent / target).exists()]
+    assert not [target for target in targets if not (path.parent / target).exists()]
 
 
 def test_the_public_interface_exists():
@@ -48,8 +51,9 @@ def test_the_public_interface_exists():
         assert all(hasattr(importlib.import_module(module), name) for name in names), module
 
 
-def test_the_readme_python_example_runs():
+def test_the_readme_python_example_runs(monkeypatch):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), flags=re.S)
     names = {}
+    monkeypatch.chdir(ROOT)
     exec(example, names)
     assert names["solution"].explains_examples

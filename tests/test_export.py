@@ -27,15 +27,14 @@ def test_the_package_is_what_the_notebooks_export(tmp_path):
 
 def imported_by(code):
     script = f"{code}\nimport sys\nprint(*sys.modules)"
-    return set(subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split())
+    return set(
+        subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
+    )
 
 
 def test_training_and_solving_import_nothing_that_draws():
     loaded = imported_by(
-        "import abduction_tx as a\n"
-        "a.train, a.evaluate\n"
-        "model = a.load('arc')\n"
-        "model.solve(model.task.draw(1)[0])"
+        "import abduction_tx as a\na.train, a.evaluate\nmodel = a.load('arc')\nmodel.solve(model.task.draw(1)[0])"
     )
     assert not loaded & {"matplotlib", "ipywidgets", "IPython", "sklearn", "nbdev", "fastcore", "abduction_tx.viz"}
 

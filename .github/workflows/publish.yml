@@ -19,7 +19,10 @@ jobs:
           python-version: "3.12"
       - name: The tag is the version in settings.ini
         run: grep -qxF "version = ${GITHUB_REF_NAME#v}" settings.ini
-      - run: make test test-install
+      - run: .ci/run
+        env:
+          TORCH: torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
+          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
       - run: pipx run build
       - run: pipx run twine check --strict dist/*
       - uses: actions/upload-artifact@v4
