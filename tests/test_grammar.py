@@ -1,8 +1,9 @@
 """The meta-grammar, its splits, the numbering of words and colours, and the shipped grammar model."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import permutations
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -13,12 +14,15 @@ from shared_data import data_path
 import abduction_tx
 from abduction_tx import AbductionError, Episode, Pair
 from abduction_tx.io.files import read_episodes
+from abduction_tx.records import read_record
 from abduction_tx.tasks.base import PAD
 from abduction_tx.tasks.grammar import Grammars
 from abduction_tx.tasks.grammar_rules import Rule, draw_episode, draw_grammar, parse_grammar, split_of
 from abduction_tx.tasks.grammar_tokens import END, UNSEEN
+from abduction_tx.training.recipes import make_recipe
 
 TASK = Grammars()
+PAGE = Path(__file__).parent.parent / "docs" / "grammar.md"
 FIGURE_8 = ["u1 fep -> [u1] [u1] [u1]", "u1 blicket u2 -> [u1] [u2] [u1]", "x1 kiki x2 -> [x2] [x1]"]
 JOIN = "u1 x1 -> [u1] [x1]"
 
@@ -199,3 +203,50 @@ def test_names_do_not_matter(model):
 def test_a_preset_trains_and_solves(preset, tmp_path):
     trained = abduction_tx.train("grammar", tmp_path, preset, steps=2, batch_size=2, progress=False)
     assert len(trained.solve(TASK.draw(1, "test-3")[0], steps=1).predictions) == 10
+
+
+def record(name):
+    return read_record(f"grammar/{name}")
+
+
+def score_rows():
+    labels = {
+        "test": "Test grammars",
+        "test-none": "Test grammars, no search",
+        "lake-baroni": "Episodes from Lake and Baroni's generator",
+        "mini-scan": "MiniSCAN (people: 80.7%)",
+    }
+    for name, label in labels.items():
+        size, results = record(name)["sample_size"], record(name)["results"]
+        error = f" ± {results['standard_error']:.1%}" if size > 1 else ""
+        yield f"| {label} | {size} | {results['accuracy']:.1%}{error} | {results['explained']:.1%} |"
+
+
+def fewer_rows():
+    coverage = record("coverage")["results"]
+    for count, shown, paired in zip(range(1, 15), coverage["words_shown"], coverage["pairing_right"], strict=True):
+        results = record(f"test-{count}")["results"]
+        yield f"| {count} | {results['accuracy']:.1%} ± {results['standard_error']:.1%} | {shown:.1%} | {paired:.1%} |"
+
+
+@pytest.mark.parametrize("rows", [score_rows, fewer_rows])
+def test_the_page_gives_the_recorded_figures(rows):
+    table = "\n".join(rows())
+    assert f"-:|\n{table}\n\n" in PAGE.read_text(encoding="utf-8"), f"docs/grammar.md should have the rows\n{table}"
+
+
+def test_the_records_and_the_page_describe_the_shipped_model(model):
+    page, cost, search = " ".join(PAGE.read_text(encoding="utf-8").split()), model.info["cost"], model.search_config()
+    assert model.info["recipe"] == make_recipe(TASK, "cpu").flat()
+    for name in ["test", "lake-baroni", "mini-scan", *(f"test-{count}" for count in range(1, 15))]:
+        assert record(name)["budget"]["training"]["cost"] == cost and record(name)["budget"]["search"] == asdict(search)
+    assert f"{sum(parameter.numel() for parameter in model.network.parameters()):,} parameters" in page
+    assert f"{cost['episodes']:,} episodes in {cost['core_seconds'] / 60:.0f} minutes" in page
+    assert f"{search.steps} Adam steps at rate {search.rate}" in page and cost["processor"] in page
+    assert f"the same {record('coverage')['sample_size']} test grammars" in page
+    assert {record(f"test-{count}")["sample_size"] for count in range(1, 15)} == {record("coverage")["sample_size"]}
+
+
+def test_the_shipped_model_still_scores_as_recorded(model):
+    fresh = abduction_tx.evaluate(model, "test", 30, "none", seed=1, progress=False)
+    assert fresh.accuracy == pytest.approx(record("test-none")["results"]["accuracy"], abs=0.07)
