@@ -147,9 +147,8 @@ def chain_search(
         for state, name, link, fits in endings:
             if fits:
                 return chains[state].then(name, link)
-        count = 1 if depth == 1 and config.depth > 1 else None  # of single steps, only the encoder's is worth refining
-        near_misses = [(chains[i].then(name, link), states[i]) for i, name, link, _ in endings[::-1][:count]][
-            ::-1
-        ] + near_misses
+        if depth == 1 and config.depth > 1:
+            endings = endings[-1:]  # of single steps, only the encoder's is worth refining
+        near_misses = [(chains[i].then(name, link), states[i]) for i, name, link, _ in endings] + near_misses
         chains, states = [chains[index] for index in beam], states[beam]
     return _refine(network, near_misses, outputs, config)
