@@ -71,7 +71,7 @@ def _search(network: AbductionTransformer, inputs: Tensor, outputs: Tensor, conf
     if config.method == "none":
         return [Chain((), (start[index : index + 1],)) for index in range(len(inputs))]
     best = gradient_search(network, start, inputs, outputs, config)
-    for number in range(1, config.starts):
+    for number in range(1, config.starts if network.stochastic else 1):
         todo = (~best.explained).nonzero()[:, 0]
         if len(todo):
             x, y = inputs[todo], outputs[todo]
@@ -141,6 +141,10 @@ class Model:
             raise AbductionError(f"a search has no option {', '.join(sorted(unknown))}")
         given = {name: value for name, value in {**options, "method": search}.items() if value is not None}
         config = SearchConfig(**self.task.search | given)
+        if not self.network.searchable:
+            if search not in (None, "none"):
+                raise AbductionError(f"a {self.network.arch} model has no hypothesis to search; use none")
+            return replace(config, method="none")
         if config.method == "chain" and self.checkpoint.library is None:
             if search == "chain":
                 raise AbductionError(f"this {self.task.name} model has no library to chain; use gradient or none")

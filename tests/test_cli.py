@@ -85,7 +85,7 @@ def test_bad_episodes_keep_their_place_and_lose_no_others(run):
         ("solve move.json --plot out.doc", 1, "end its name in .png"),
         ("solve absent.json", 1, "absent.json: No such file"),
         ("solve move.json --search best", 2, "invalid choice"),
-        ("train arc --out run --arch lpn", 2, "invalid choice"),
+        ("train arc --out run --arch gpt", 2, "invalid choice"),
         ("train arc --out run --gated perhaps", 2, "neither true nor false"),
         ("train arc --out run --heads 5", 1, "5 heads do not divide"),
         ("evaluate --model arc --split nothing", 1, "no split 'nothing'"),

@@ -1,6 +1,6 @@
-"""Files of format 1 must always open, and damaged ones are named for what is wrong with them.
+"""Files of every format must always open, and damaged ones are named for what is wrong with them.
 
-The files in fixtures/format_1 stand for those on users' disks. Never regenerate them: mend the reader.
+The files in fixtures/ stand for those on users' disks. Never regenerate them: mend the reader.
 """
 
 import json
@@ -37,8 +37,31 @@ def test_the_checkpoint_opens_and_still_solves_its_puzzle():
     assert model.solve(PUZZLE, "chain", steps=1, depth=1).search == "chain"
 
 
-def test_the_run_resumes(tmp_path):
+def test_format_1_is_read_as_the_abduction_transformer_and_saved_as_format_2(tmp_path):
+    old = load(FIXTURES / "checkpoint")
+    old.save(tmp_path)
+    stored, new = json.loads((FIXTURES / "checkpoint" / "model.json").read_text()), load(tmp_path)
+    assert (stored["format"], new.info["format"]) == (1, 2)
+    assert new.info["recipe"] == stored["recipe"] | {"arch": "abduction", "joint_examples": False}
+    assert new.solve(PUZZLE, "none") == old.solve(PUZZLE, "none")
+
+
+def test_a_run_of_format_1_is_not_resumed_as_a_baseline(tmp_path):
     run = shutil.copytree(FIXTURES / "run", tmp_path / "run")
+    stored = json.loads((run / "run.json").read_text())
+    with pytest.raises(AbductionError, match="arch abduction, not deterministic"):
+        train(stored["task"], run, progress=False, arch="deterministic", **stored["recipe"])
+
+
+def test_the_checkpoint_of_format_2_opens_as_its_baseline():
+    model = load(FIXTURES.with_name("format_2") / "run")
+    assert (model.network.arch, model.network.config.joint_examples) == ("decoder-only", True)
+    assert len(model.solve(PUZZLE).predictions) == 1
+
+
+@pytest.mark.parametrize("version", ["format_1", "format_2"])
+def test_the_run_resumes(tmp_path, version):
+    run = shutil.copytree(FIXTURES.with_name(version) / "run", tmp_path / "run")
     stored, before = json.loads((run / "run.json").read_text()), read_metrics(run)
     train(stored["task"], run, log_every=1, progress=False, **stored["recipe"])
     assert len(before) == 2 and read_metrics(run)[:2] == before
@@ -85,9 +108,9 @@ def test_weights_that_are_not_numbers(folder):
 
 
 def test_a_newer_format(folder):
-    edit(folder, format=2)
+    edit(folder, format=3)
     for read in (lambda: load(folder), lambda: read_record(folder / "model.json")):
-        with pytest.raises(AbductionError, match="format 2 is newer than 1; upgrade"):
+        with pytest.raises(AbductionError, match="format 3 is newer than [12]; upgrade"):
             read()
 
 

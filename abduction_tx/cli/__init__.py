@@ -22,6 +22,7 @@ _COMMANDS = {
     "solve": "Answer the puzzles in files.",
     "train": "Train a model, or resume its run.",
     "evaluate": "Score a model on fresh episodes of its task.",
+    "reproduce": "Run the paper's experiments, or go on with them.",
     "lab": "Lay out the tutorial's notebooks and open them in JupyterLab.",
 }
 # These parse their own arguments, in a `main(argv)` of the module named.

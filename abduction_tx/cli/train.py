@@ -38,6 +38,10 @@ _RECIPE: dict[str, tuple[Any, str]] = {
 
 # %% ../../nbs/reference/cli_train.ipynb #other-flags
 _NETWORK: dict[str, tuple[Any, str]] = {
+    "arch": (
+        ("abduction", "lpn", "lpn-sliced", "deterministic", "decoder-only", "lake-baroni"),
+        "ours, or a baseline of its size",
+    ),
     "width": (int, "the size of a token's vector"),
     "heads": (int, "attention heads"),
     "hidden": (int, "the MLP's width"),
@@ -48,6 +52,7 @@ _NETWORK: dict[str, tuple[Any, str]] = {
     "counts": (("softplus", "relu"), "what makes pseudo-counts non-negative"),
     "mean": (("union", "elementwise"), "how the pairs' mixtures are averaged"),
     "tokens_per_component": (int, "neighbouring tokens that are averaged into one component"),
+    "joint_examples": (bool, "in the decoder-only baseline, each example also reads those before it"),
 }
 _HARDWARE: dict[str, tuple[Any, str]] = {
     "device": (str, "auto, cpu, cuda, cuda:N or mps"),
@@ -69,7 +74,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("task", choices=TASK_NAMES, metavar="TASK", help=", ".join(TASK_NAMES))
     add("--out", type=Path, required=True, metavar="DIR", help="the run's folder; repeat the command to resume")
     add("--preset", default="quick", metavar="quick|cpu|paper", help="the recipe to start from (default: quick)")
-    add("--arch", choices=["abduction"], help="the architecture")
     add_flags(parser, "recipe (default: the preset's)", _RECIPE)
     add_flags(parser, "network (default: the preset's)", _NETWORK)
     add_flags(parser, "hardware (may change when a run is resumed)", _HARDWARE)

@@ -14,6 +14,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..errors import AbductionError
 from .blocks import DecoderBlock, EncoderBlock
 from ..nvib.dirichlet import MASKED, Mixture, Posterior
 from ..tasks.base import PAD, Task
@@ -33,6 +34,8 @@ class ModelConfig:
     counts: Literal["softplus", "relu"] = "softplus"  # what makes pseudo-counts non-negative
     mean: Literal["union", "elementwise"] = "union"  # how the pairs' mixtures are averaged
     tokens_per_component: int = 1  # neighbouring encoder outputs that are averaged into one pseudo-observation
+    arch: Literal["abduction", "lpn", "lpn-sliced", "deterministic", "decoder-only", "lake-baroni"] = "abduction"
+    joint_examples: bool = False  # in the decoder-only baseline, each example also reads those before it
 
 # %% ../../nbs/2_model/3_abduction_transformer.ipynb #encoder
 class Encoder(nn.Module):
@@ -84,8 +87,13 @@ def _noise_free(posterior: Posterior, config: ModelConfig) -> Mixture:
 class AbductionTransformer(nn.Module):
     "Infers a hypothesis from examples (`encode`, `hypothesise`) and applies it to inputs (`decode`, `predict`)."
 
+    arch = "abduction"
+    stochastic = searchable = True  # is the hypothesis sampled in training? Can it be searched?
+
     def __init__(self, task: Task, config: ModelConfig = ModelConfig()) -> None:
         super().__init__()
+        if config.arch != self.arch:
+            raise AbductionError(f"{type(self).__name__} is not the {config.arch} network; use build_network")
         self.config = config
         self.adapter = task.adapter(config.width, config.heads, config.plain_tokens)
         self.encoder = Encoder(config)
@@ -100,7 +108,8 @@ class AbductionTransformer(nn.Module):
 
     def hypothesise(self, inputs: Tensor, outputs: Tensor) -> Mixture:
         "The first guess at each episode's rule: H̄ from the posteriors' means."
-        return _noise_free(self.encode(inputs, outputs), self.config)
+        posterior = self.encode(inputs, outputs)
+        return _noise_free(posterior, self.config) if self.stochastic else average(posterior.mean(), self.config.mean)
 
     def decode(self, hypothesis: Mixture, inputs: Tensor, outputs: Tensor, visible: Tensor | None = None) -> Tensor:
         """log p(y | x, H): [episodes, rows, output length, symbols].

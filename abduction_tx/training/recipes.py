@@ -12,6 +12,7 @@ from typing import Any, Literal, get_args
 
 from ..errors import AbductionError
 from ..models.abduction import ModelConfig
+from ..models.baselines import NETWORKS, matched_settings
 from ..tasks.base import Task
 
 # %% ../../nbs/4_training/1_recipes.ipynb #recipe
@@ -68,7 +69,8 @@ def make_recipe(task: Task, preset: str = "quick", **changes: Any) -> Recipe:
     "A preset, then the task's changes to it, then yours. Any field of `Recipe` or `ModelConfig` can be changed."
     if preset not in PRESETS:
         raise AbductionError(f"there is no preset {preset!r}; use {', '.join(PRESETS)}")
-    values = Recipe().flat() | PRESETS[preset] | task.presets.get(preset, {}) | changes
+    values = Recipe().flat() | PRESETS[preset] | task.presets.get(preset, {})
+    values |= matched_settings(str(changes.get("arch", values["arch"])), values) | changes
     _check(values)
     model = ModelConfig(**{field.name: values.pop(field.name) for field in fields(ModelConfig)})
     return Recipe(model, **values)
@@ -102,3 +104,7 @@ def _check(values: dict[str, Any]) -> None:
         raise AbductionError(f"{values['heads']} heads do not divide a width of {values['width']}")
     if values["search_steps"] and values["targets"] != "queries":
         raise AbductionError("search inside training fits the examples, so it needs targets set to queries")
+    if values["joint_examples"] and values["targets"] != "queries":
+        raise AbductionError("joint examples read each other's answers, so they need targets set to queries")
+    if values["search_steps"] and not NETWORKS[values["arch"]].searchable:
+        raise AbductionError(f"the {values['arch']} network has no hypothesis to search; set search_steps to 0")

@@ -17,7 +17,7 @@ from typing import Any
 import safetensors.torch
 import torch
 
-from ..checkpoints import Checkpoint, read_tensors, save_checkpoint
+from ..checkpoints import Checkpoint, read_tensors, save_checkpoint, upgrade_recipe
 from ..errors import AbductionError
 from ..records import describe_hardware, read_versioned, write_atomically
 from ..search.chain import choose_library
@@ -25,7 +25,7 @@ from ..tasks.base import Task
 from .hardware import process_place, same_in_all_processes
 from .step import METRICS, Learner
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
 _COSTS = ("seconds", "core_seconds")
 
 # %% ../../nbs/reference/run_folders.ipynb #claim
@@ -34,7 +34,8 @@ def claim_folder(folder: Path, task: str, recipe: dict[str, Any], write: bool = 
     path, wanted = folder / "run.json", {"task": task} | recipe
     if path.exists():
         stored = read_versioned(path, RUN_FORMAT, ("task", "recipe"))
-        found = {"task": stored["task"]} | (stored["recipe"] if isinstance(stored["recipe"], dict) else {})
+        found = upgrade_recipe(stored["recipe"], stored["format"]) if isinstance(stored["recipe"], dict) else {}
+        found["task"] = stored["task"]
         if changed := [f"{key} {found.get(key)}, not {wanted[key]}" for key in wanted if found.get(key) != wanted[key]]:
             raise AbductionError(
                 f"{folder}: holds a run with {'; '.join(changed)}. Repeat its settings or use a new folder"
@@ -144,7 +145,7 @@ class Run:
     def finish(self) -> Checkpoint:
         "Freeze the network and write the last checkpoint, with a library if the task's rules can be chained."
         network, task = self.learner.network.requires_grad_(False).eval(), self.task
-        chainable = task.library_rules and not network.adapter.autoregressive
+        chainable = task.library_rules and network.searchable and not network.adapter.autoregressive
         library = choose_library(network, task, self.learner.recipe.seed) if chainable else None
         checkpoint = Checkpoint(network, task, self._info(), library)
         if self.leads:

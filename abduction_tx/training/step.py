@@ -15,7 +15,8 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from ..models.abduction import AbductionTransformer, average, decode_from_others, rows_right, token_losses
-from ..models.blocks import fuse_attention
+from ..models.baselines import build_network
+from ..models.blocks import DecoderBlock, EncoderBlock, fuse_attention
 from ..nvib.kl import normalised_kl
 from ..search.gradient import search_in_training
 from ..tasks.base import PAD, Batch, Task
@@ -39,7 +40,7 @@ class Objective(nn.Module):
         network, recipe, inputs, outputs = self.network, self.recipe, batch.inputs, batch.outputs
         shown = inputs.shape[1] if recipe.targets == "every-pair" else batch.examples
         posterior = network.encode(inputs[:, :shown], outputs[:, :shown])
-        mixtures = posterior.mean() if generator is None else posterior.sample(generator)
+        mixtures = posterior.sample(generator) if generator is not None and network.stochastic else posterior.mean()
         if recipe.targets == "every-pair":
             log_probs = decode_from_others(network, mixtures, inputs, outputs)
         else:
@@ -48,7 +49,7 @@ class Objective(nn.Module):
             inputs, outputs = inputs[:, shown:], outputs[:, shown:]
             log_probs = network.decode(hypothesis, inputs, outputs)
         cross_entropy = token_losses(log_probs, outputs).sum() / (outputs != PAD).sum()
-        dirichlet, gaussian = normalised_kl(posterior)
+        dirichlet, gaussian = normalised_kl(posterior) if network.stochastic else cross_entropy.new_zeros(2).unbind()
         loss = cross_entropy + kl_factor * (recipe.dirichlet_weight * dirichlet + recipe.gaussian_weight * gaussian)
         accuracy = rows_right(log_probs.argmax(-1), outputs).to(loss.dtype).mean()
         return torch.stack([loss, cross_entropy, dirichlet, gaussian, accuracy])
@@ -87,11 +88,12 @@ class Learner:
     def __init__(self, task: Task, recipe: Recipe, hardware: Hardware = Hardware()) -> None:
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(recipe.seed)
-            self.network = AbductionTransformer(task, recipe.model).to(hardware.torch_device)
+            self.network = build_network(task, recipe.model).to(hardware.torch_device)
         fuse_attention(self.network, hardware.fuses_attention)
         if hardware.compile:
-            for block in [*self.network.encoder.blocks, *self.network.blocks]:
-                block.compile()
+            for block in self.network.modules():
+                if isinstance(block, EncoderBlock | DecoderBlock):
+                    block.compile()
         self.recipe, self.hardware, self.parts = recipe, hardware, Parts(task, recipe)
         self.optimizers, self.steps_done = _optimizers(self.network, recipe, hardware), 0
         self.objective: nn.Module = Objective(self.network, recipe)
