@@ -24,7 +24,7 @@ def markdown(path):
     )
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/results.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/results.md", "docs/experiments.md"])
 def test_figures_equal_their_records(name):
     page = ROOT / name
     figures = FIGURE.findall(page.read_text())
@@ -57,3 +57,14 @@ def test_the_readme_python_example_runs(monkeypatch):
     monkeypatch.chdir(ROOT)
     exec(example, names)
     assert names["solution"].explains_examples
+
+
+def test_the_index_lists_every_chapter_and_names_code_that_is_in_it():
+    index = markdown(ROOT / "nbs/index.ipynb")
+    chapters = [path.relative_to(ROOT / "nbs").as_posix() for path in NOTEBOOKS if path.parent.name[0].isdigit()]
+    assert sorted(re.findall(r"\]\(([^)]+)\)&nbsp;\(\d+\)", index)) == sorted(chapters)
+    rows = re.findall(r"\]\(([^)]+)\) \| (`.*`) \|$", index, flags=re.M)
+    assert len(rows) > 20
+    for chapter, names in rows:
+        source = (ROOT / "nbs" / chapter).read_text()
+        assert all(re.search(rf"(def|class) {name}\b", source) for name in re.findall(r"`(\w+)`", names)), chapter

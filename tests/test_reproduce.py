@@ -62,7 +62,7 @@ def test_nothing_is_chosen_on_the_test_split(tiny, monkeypatch):
     )
     monkeypatch.setitem(plan.EXPERIMENTS, "table-1", [replace(plan.EXPERIMENTS["table-1"][0], steps=1)])
     list(study.reproduce(tiny, ["table-1"], 1))
-    assert splits == ["validation"] * 3 + ["test"]
+    assert splits == ["validation"] * 4 + ["test"]
 
 
 def test_mean_and_standard_error_are_over_seeds(tmp_path):
@@ -89,6 +89,11 @@ def test_published_summaries_are_whole_and_equal_their_records(experiment):
             )
             used = record["budget"]["training"]["recipe"]
             assert {key for key, value in planned.flat().items() if used[key] != value} <= {"rate", "muon_rate"}
+            tuned = PUBLISHED / cell.task.replace("sraven-1", "sraven-90") / used["arch"] / "rates.json"
+            assert used["muon_rate"] == planned.muon_rate * read_record(tuned)["results"]["factor"]
+            if cell.method != "none" and cell.steps:
+                chosen = study._search_options(study.Study("cpu", PUBLISHED, PUBLISHED / "unused"), cell, experiment)
+                assert chosen.items() <= record["budget"]["search"].items()
 
 
 @pytest.mark.parametrize("preset", ["quick", "paper"])

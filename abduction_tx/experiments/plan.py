@@ -100,7 +100,7 @@ _FIGURES = {
             ("Abduction Transformer", "abduction", "gradient"),
             ("Lake and Baroni's", "lake-baroni", "none"),
         ]
-        for examples in range(1, 15)
+        for examples in (1, 2, 3, 5, 7, 10, 12, 14)
     ],
     "figure-6": [
         Cell(f"{_ROWS[variant]}, {name}", str(steps), task, variant, steps=steps)

@@ -110,9 +110,11 @@ def _search_options(study: Study, cell: Cell, experiment: str) -> dict[str, Any]
     if not (study.results / name).exists():
         with _model(study, cell.task, variant, 0, experiment) as model:
             default = model.search_config("gradient")
-            tried: list[dict[str, Any]] = [{"rate": rate} for rate in (0.001, 0.0003, 0.003)]
+            tried: list[dict[str, Any]] = [{"rate": rate} for rate in (0.001, 0.003, 0.0003, 0.01)]
             if cell.method != "fine-tune":
-                pairs = dict.fromkeys([(default.optimizer, default.rate), ("adam", 0.1), ("adam", 0.3), ("adam", 0.03)])
+                pairs = dict.fromkeys(
+                    [(default.optimizer, default.rate), *(("adam", r) for r in (0.1, 0.3, 0.03, 1.0))]
+                )
                 tried = [{"optimizer": optimizer, "rate": rate} for optimizer, rate in pairs]
                 cell = Cell("", "", cell.task, variant, steps=default.steps)
             scores = [_score(model, cell, "validation", study.validation, 0, options).accuracy for options in tried]
