@@ -3,9 +3,10 @@
 import pytest
 import torch
 
-from abduction_tx import AbductionError, get_task, load, train
+from abduction_tx import AbductionError, evaluate, get_task, load, train
 from abduction_tx.models.abduction import AbductionTransformer, ModelConfig, average, decode_from_others
 from abduction_tx.models.baselines import build_network
+from abduction_tx.records import read_record
 from abduction_tx.training.hardware import Hardware
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.step import Learner
@@ -139,3 +140,17 @@ def test_settings_that_do_not_go_together(changes, message, tmp_path):
 def test_a_class_refuses_another_architectures_config():
     with pytest.raises(AbductionError, match="use build_network"):
         AbductionTransformer(get_task("arc"), ModelConfig(arch="lpn"))
+
+
+@pytest.mark.parametrize("arch", SHARED)
+def test_a_shipped_baseline_is_the_first_seed_of_table_1_and_has_learned(arch):
+    model = load(f"arc-{arch}")
+    record = read_record(f"reproduce/cpu/arc/{arch}/seed-0/test-{'none' if arch == 'decoder-only' else 'gradient-100'}")
+    assert {key: model.info[key] for key in ("recipe", "cost")}.items() <= record["budget"]["training"].items()
+    assert evaluate(model, "train", 60, "none", progress=False).accuracy > 0.8
+
+
+def test_a_users_folder_wins_over_a_baseline_of_the_same_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    load("sraven-1").save("arc-lpn")
+    assert load("arc-lpn").task.name == "sraven-1"

@@ -117,7 +117,7 @@ def test_a_missing_extra_is_named(monkeypatch):
         viz.Scrubber()
 
 
-@pytest.mark.parametrize("name", TASK_NAMES)
+@pytest.mark.parametrize("name", [*TASK_NAMES, "arc-lpn", "arc-deterministic"])
 def test_a_trace_is_the_solvers_search(name):
     model, options = load(name), {"steps": 2, "stop_early": False, "starts": 1}
     episode, landmarks = model.task.draw(1, "validation")[0], viz.encode_episodes(model, model.task.draw(8))

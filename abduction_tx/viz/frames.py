@@ -105,6 +105,9 @@ class _Weights:
         self.rights, self.scale = self.lefts + 0.84 * pool, 0.72 / self.weights.max()
         label = f"the {unit}s that the components came from" if stacked else f"example: its {unit}s, then the prior"
         ax.set(xlabel=label, frame_on=False)
+        if not names:  # an LPN has a single component, which is not the prior
+            self.names = ["the one vector"]
+            ax.set(xlabel="a single vector, so no weight can move", xticks=[])
         ax.tick_params(length=0)
         for row, example in enumerate(examples if stacked and unit == "cell" and rows == len(examples) else ()):
             colours = [[to_rgb(ARC_COLOURS[cell % 10]) for cell in example.input]]
@@ -205,7 +208,8 @@ class _Film:
             _Loss(axes(7.45, height - 1.2, 2.4, 1.05), trace),
             _Map(axes(6.95, max(0.27, height - 5.5), 2.95, min(height - 2.15, 3.6)), trace),
         ]
-        title = f"{printable(name or trace.model.task.name)[:30]} on {sheet.title[:48] or 'your puzzle'}"
+        name = name or f"{trace.model.task.name}-{trace.model.network.arch}".removesuffix("-abduction")
+        title = f"{printable(name)[:30]} on {sheet.title[:48] or 'your puzzle'}"
         self.figure.text(0.012, 1 - 0.24 / height, title, fontsize=11, fontweight="bold", parse_math=False)
         self.verdict = self.figure.text(0.012, 1 - 0.46 / height, "", fontsize=10, animated=True)
         self.canvas.draw()

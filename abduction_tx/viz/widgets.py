@@ -180,7 +180,7 @@ class Scrubber(_Chooser):
         source, trace = (model, None) if isinstance(model, Model | str | Path) else (model.model, model)
         first = shelf.add(source)
         second = "" if versus is None else shelf.add(versus)
-        super().__init__(list(dict.fromkeys([*shelf.models, *TASK_NAMES])))
+        super().__init__(list(dict.fromkeys([*shelf.models, *TASK_NAMES, "arc-lpn", "arc-deterministic"])))
         ui = self._ui
         ui.versus.value, ui.stop.value = second, options.pop("stop_early", True)
         self._offer_splits()
