@@ -28,11 +28,16 @@ def variants(task: str, preset: str) -> dict[str, dict[str, Any]]:
         **{arch: {"arch": arch} for arch in NETWORKS},
         "no-kl": {"dirichlet_weight": 0.0, "gaussian_weight": 0.0},
         "no-search": {"search_steps": 0},
+    }
+    questions: dict[str, dict[str, Any]] = {
+        **{mean: {"mean": mean} for mean in ("union", "elementwise")},
         **{f"components-{count}": {"tokens_per_component": tokens // count} for count in _COMPONENTS},
-        "elementwise": {"mean": "elementwise"},
         **{f"search-steps-{steps}": {"targets": "queries", "search_steps": steps} for steps in (0, 1)},
     }
-    return {name: change | {"steps": _STEPS.get((preset, task), base.steps)} for name, change in changes.items()}
+    steps = _STEPS.get((preset, task), base.steps)
+    shorter = steps // 2 if preset == "cpu" else steps  # these are compared only with each other
+    main = {name: change | {"steps": steps} for name, change in changes.items()}
+    return main | {name: change | {"steps": shorter} for name, change in questions.items()}
 
 
 @cache
@@ -117,7 +122,7 @@ def _with_and_without(row: str, variant: str) -> list[Cell]:
 
 OPEN_QUESTIONS = {
     "components": [cell for count in _COMPONENTS for cell in _with_and_without(str(count), f"components-{count}")],
-    "mean": _with_and_without("Union", "abduction") + _with_and_without("Element-wise", "elementwise"),
+    "mean": _with_and_without("Union", "union") + _with_and_without("Element-wise", "elementwise"),
     "training-search": [cell for steps in "01" for cell in _with_and_without(steps, f"search-steps-{steps}")],
     "fine-tuning": [
         Cell("Search the hypothesis", "1-D ARC", "arc", "abduction"),

@@ -133,15 +133,16 @@ def _model(study: Study, task: str, variant: str, seed: int, experiment: str) ->
 def _measure(study: Study, cell: Cell, seed: int, experiment: str) -> None:
     options, name = _search_options(study, cell, experiment), cell.record(study.preset, seed)
     with _model(study, cell.task, same_model(cell.task, cell.variant, study.preset), seed, experiment) as model:
-        began = time.process_time()
-        results = asdict(_score(model, cell, cell.split, study.episodes, seed, options))
+        costly = cell.method == "chain" and study.hardware.torch_device.type == "cpu"
+        began, episodes = time.process_time(), min(study.episodes, 200) if costly else study.episodes
+        results = asdict(_score(model, cell, cell.split, episodes, seed, options))
         if len(results["by_rule"]) > 50:  # one or two episodes of each would say nothing
             del results["by_rule"]
         search = {"method": cell.method, "steps": cell.steps * (cell.method != "none"), **options}
         budget = {"search": search, "core_seconds": round(time.process_time() - began, 1)}
         training = {key: model.info[key] for key in ("recipe", "cost")}
         training["parameters"] = sum(weight.numel() for weight in model.network.parameters())
-        study.write(name, results, experiment, seed, study.episodes, **budget, training=training)
+        study.write(name, results, experiment, seed, episodes, **budget, training=training)
 
 # %% ../../nbs/reference/reproduce.ipynb #reproduce
 def missing(study: Study, experiments: Sequence[str], seeds: int) -> dict[str, tuple[Cell, int, str]]:
