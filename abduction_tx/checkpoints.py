@@ -115,7 +115,7 @@ def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
     if task is not None and task.name != name:
         raise AbductionError(f"{folder}: mismatched task: trained on {name!r}, not on {task.name!r}")
     try:
-        info["recipe"] = upgrade_recipe(info["recipe"], info["format"])
+        info |= {"recipe": upgrade_recipe(info["recipe"], info["format"]), "format": CHECKPOINT_FORMAT}
         task = (task or get_task(name)).seeded(info["recipe"]["seed"])
         config = _read_config(info["recipe"], weights)
         with torch.random.fork_rng([]):

@@ -41,7 +41,7 @@ def test_format_1_is_read_as_the_abduction_transformer_and_saved_as_format_2(tmp
     old = load(FIXTURES / "checkpoint")
     old.save(tmp_path)
     stored, new = json.loads((FIXTURES / "checkpoint" / "model.json").read_text()), load(tmp_path)
-    assert (stored["format"], new.info["format"]) == (1, 2)
+    assert (stored["format"], json.loads((tmp_path / "model.json").read_text())["format"]) == (1, 2)
     assert new.info["recipe"] == stored["recipe"] | {"arch": "abduction", "joint_examples": False}
     assert new.solve(PUZZLE, "none") == old.solve(PUZZLE, "none")
 
