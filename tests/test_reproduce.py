@@ -7,7 +7,7 @@ from statistics import fmean
 
 import pytest
 
-from abduction_tx import get_task
+from abduction_tx import AbductionError, get_task
 from abduction_tx.cli import main
 from abduction_tx.experiments import plan, study
 from abduction_tx.experiments.summary import summarise, write_summary
@@ -48,6 +48,13 @@ def test_a_stopped_study_goes_on_and_repeats_nothing(tiny):
     assert rates["cross_entropy"][str(rates["factor"])] == min(rates["cross_entropy"].values())
     assert (recipe["arch"], recipe["seed"], recipe["muon_rate"]) == ("lpn", 1, rates["factor"] * 0.01)
     assert len(write_summary("table-6", "tiny", tiny.results)["LPN"]["1-D ARC"]["seeds"]) == 2
+
+
+def test_a_damaged_record_of_trials_is_named(tiny):
+    (path := tiny.results / "arc/abduction/search.json").parent.mkdir(parents=True)
+    path.write_text('{"format": 1, "results": []}')
+    with pytest.raises(AbductionError, match="search.json: not a record of these trials"):
+        next(study.reproduce(tiny, ["table-6"], 1))
 
 
 def test_work_that_another_process_holds_is_passed_over(tiny):

@@ -14,6 +14,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from ..errors import AbductionError
 from .fine_tuning import fine_tune
 from .plan import OPEN_QUESTIONS, Cell, cells, same_model, variants
 from ..records import read_record, write_record
@@ -43,6 +44,13 @@ class Study:
         write_record(
             self.results / name, results, command=command, seed=seed, sample_size=size, budget=budget, device=device
         )
+
+    def choice(self, name: str, key: str, kind: Any) -> Any:
+        "What the trials recorded under `name` chose."
+        results = read_record(self.results / name)["results"]
+        if not isinstance(results, dict) or not isinstance(results.get(key), kind):
+            raise AbductionError(f"{self.results / name}: not a record of these trials; delete it")
+        return results[key]
 
 
 class _Busy(Exception):
@@ -87,7 +95,7 @@ def _rate_factor(study: Study, task: str, arch: str, experiment: str) -> float:
                 losses[factor] = read_metrics(study.runs / task / arch / f"rate-{factor}")[-1]["cross_entropy"]
             results = {"cross_entropy": losses, "factor": min(losses, key=losses.__getitem__)}
             study.write(name, results, experiment, 0, len(losses), trials=costs)
-    return read_record(study.results / name)["results"]["factor"]
+    return study.choice(name, "factor", int | float)
 
 # %% ../../nbs/reference/reproduce.ipynb #search
 _OWN_SEARCH = ("abduction", "lpn", "lpn-sliced", "deterministic", "no-kl")
@@ -120,7 +128,7 @@ def _search_options(study: Study, cell: Cell, experiment: str) -> dict[str, Any]
             scores = [_score(model, cell, "validation", study.validation, 0, options).accuracy for options in tried]
             results = {"tried": tried, "accuracy": scores, "chosen": tried[scores.index(max(scores))]}
             study.write(name, results, experiment, 0, study.validation, steps=cell.steps)
-    return read_record(study.results / name)["results"]["chosen"]
+    return study.choice(name, "chosen", dict)
 
 # %% ../../nbs/reference/reproduce.ipynb #measure
 @contextmanager
