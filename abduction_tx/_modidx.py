@@ -94,6 +94,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                            'abduction_tx/experiments/plan.py')},
             'abduction_tx.experiments.study': { 'abduction_tx.experiments.study.Study': ( 'reference/reproduce.html#study',
                                                                                           'abduction_tx/experiments/study.py'),
+                                                'abduction_tx.experiments.study.Study.choice': ( 'reference/reproduce.html#study.choice',
+                                                                                                 'abduction_tx/experiments/study.py'),
                                                 'abduction_tx.experiments.study.Study.write': ( 'reference/reproduce.html#study.write',
                                                                                                 'abduction_tx/experiments/study.py'),
                                                 'abduction_tx.experiments.study._Busy': ( 'reference/reproduce.html#_busy',
