@@ -79,10 +79,8 @@ _ROWS = {
 
 def _column(name: str, task: str, paper: list[float], steps: int = 100, split: str = "test") -> list[Cell]:
     "As many of the `_ROWS` as the paper has figures for, in percent, and for SRAVEN our second LPN."
-    methods, figures = (
-        {"decoder-only": "none", "no-search": "none"},
-        dict(zip(_ROWS, (round(p / 100, 4) for p in paper), strict=False)),
-    )
+    methods = {"decoder-only": "none", "no-search": "none"}
+    figures = {variant: round(figure / 100, 4) for variant, figure in zip(_ROWS, paper, strict=False)}
     return [
         Cell(_ROWS[variant], name, task, variant, split, methods.get(variant, "gradient"), steps, figures.get(variant))
         for variant in [*figures, *["lpn-sliced"] * task.startswith("sraven")]

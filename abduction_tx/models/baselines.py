@@ -134,12 +134,8 @@ class DecoderOnlyTransformer(AbductionTransformer):
 
     def encode(self, inputs: Tensor, outputs: Tensor) -> Posterior:
         tokens = self.adapter.embed_pairs(inputs.flatten(0, 1), outputs.flatten(0, 1))
-        layers, bias, (episodes, pairs), joint = (
-            [tokens.vectors],
-            tokens.bias,
-            inputs.shape[:2],
-            self.config.joint_examples,
-        )
+        episodes, pairs = inputs.shape[:2]
+        layers, bias, joint = [tokens.vectors], tokens.bias, self.config.joint_examples
         if joint:
             there = _as_they_are(tokens.vectors, tokens.present, inputs.shape).pseudo_counts.flatten(1) > 0
             earlier = torch.ones(pairs, pairs, dtype=torch.bool, device=inputs.device).tril(-1)
