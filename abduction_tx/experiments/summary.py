@@ -6,20 +6,21 @@
 __all__ = ['Summary', 'summarise', 'write_summary', 'summary_text']
 
 # %% ../../nbs/reference/summaries.ipynb #imports
+from collections.abc import Iterable
 from itertools import count, takewhile
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
 from ..errors import AbductionError
-from .plan import Cell, cells
+from .plan import OPEN_QUESTIONS, Cell, cells
 from ..records import read_record, write_record
 
 Summary = dict[str, dict[str, dict[str, Any]]]  # by row, then by column
 
 # %% ../../nbs/reference/summaries.ipynb #summarise
-def _figure(cell: Cell, preset: str, folder: Path) -> dict[str, Any] | None:
-    paths = list(takewhile(Path.exists, (folder / cell.record(preset, seed) for seed in count())))
+def _figure(cell: Cell, preset: str, folder: Path, seeds: Iterable[int]) -> dict[str, Any] | None:
+    paths = list(takewhile(Path.exists, (folder / cell.record(preset, seed) for seed in seeds)))
     if not paths:
         return None
     records = [read_record(path) for path in paths]
@@ -47,7 +48,7 @@ def summarise(experiment: str, preset: str, folder: Path) -> Summary:
     "Every figure of an experiment that has a record in `folder`."
     summary: Summary = {}
     for cell in cells(experiment, preset):
-        if figure := _figure(cell, preset, folder):
+        if figure := _figure(cell, preset, folder, [0] if experiment in OPEN_QUESTIONS else count()):
             summary.setdefault(cell.row, {})[cell.column] = figure
     return summary
 
