@@ -88,7 +88,9 @@ def test_published_summaries_are_whole_and_equal_their_records(experiment):
     assert summary == summarise(experiment, "cpu", PUBLISHED)
     for cell in plan.EXPERIMENTS[experiment]:
         figure = summary[cell.row][cell.column]
-        records = [read_record(PUBLISHED / cell.record("cpu", seed)) for seed in range(len(figure["seeds"]))]
+        seeds = range(1 if experiment in plan.OPEN_QUESTIONS else 3)
+        records = [read_record(PUBLISHED / cell.record("cpu", seed)) for seed in seeds]
+        assert figure["seeds"] == [record["results"]["accuracy"] for record in records]
         assert figure["accuracy"] == fmean(record["results"]["accuracy"] for record in records)
         for seed, record in enumerate(records):
             planned = recipes.make_recipe(
