@@ -59,8 +59,14 @@ def stage_notebook(page, stage, order):
     write_nb(notebook, stage / staged(page))
 
 
+def reading_order(page):
+    "A key by which chapter 10 follows chapter 9."
+    return re.sub(r"\d+", lambda number: number[0].zfill(3), page.as_posix())
+
+
 def stage_site(stage):
-    notebooks = sorted(page for page in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in page.parts)
+    notebooks = [page for page in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in page.parts]
+    notebooks.sort(key=reading_order)
     for order, page in enumerate([*notebooks, *sorted((ROOT / "docs").glob("*.md"))]):
         (stage / staged(page)).parent.mkdir(parents=True, exist_ok=True)
         if page.suffix == ".ipynb":

@@ -23,7 +23,7 @@ website:
       - { section: TPR-Attention, contents: "6_tpr/*.ipynb" }
       - { section: Results, contents: "7_results/*.ipynb" }
       - { section: Manual, contents: "docs/*.md" }
-      - { section: Plumbing, contents: "reference/*.ipynb" }
+      - { section: Plumbing, contents: "reference/**/*.ipynb" }
 
 format:
   html:

@@ -6,8 +6,8 @@ from random import Random
 from statistics import mean
 
 from abduction_tx.records import write_record
-from abduction_tx.tasks.grammar import Grammars
-from abduction_tx.tasks.grammar_rules import draw_episode, draw_grammar
+from abduction_tx.tasks.grammar.rules import draw_episode, draw_grammar
+from abduction_tx.tasks.grammar.task import Grammars
 
 FOLDER, EPISODES, SEED = Path(__file__).parent.parent / "results" / "grammar", 200, 0
 COMMAND = "python tests/measure_grammar_coverage.py"

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from shared_data import read_jsonl
 
-from abduction_tx.tasks.arc_rules import INPUTS, OPERATIONS, PIVOT, SPLITS, draw_rows, transform
+from abduction_tx.tasks.arc.rules import INPUTS, OPERATIONS, PIVOT, SPLITS, draw_rows, transform
 
 KINDS = {rule: kind for rules in SPLITS.values() for rule, kind in rules.items()}
 COLOURS = range(1, 10)

@@ -4,10 +4,10 @@ import pytest
 import torch
 
 from abduction_tx import AbductionError, evaluate, get_task, load, train
+from abduction_tx.hardware import Hardware
 from abduction_tx.models.abduction import AbductionTransformer, ModelConfig, average, decode_from_others
 from abduction_tx.models.baselines import build_network
 from abduction_tx.records import read_record
-from abduction_tx.training.hardware import Hardware
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.step import Learner
 

@@ -160,7 +160,7 @@ def test_experiments_get_their_own_arguments(run, command):
 
 def test_lab_never_overwrites(run):
     assert run("lab here --no-open")[0] == 0
-    edited, deleted = Path("here/nbs/reference/cli.ipynb"), Path("here/examples/move.json")
+    edited, deleted = Path("here/nbs/reference/cli/init.ipynb"), Path("here/examples/move.json")
     edited.write_text("my notes")
     deleted.unlink()
     status, _, (message,) = run("lab here --no-open")

@@ -14,8 +14,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from toy_task import TINY, Add, distance, flat, gradient, train_toy, weights
 
 from abduction_tx import AbductionError, Hardware, evaluate, get_task, load
+from abduction_tx.hardware import choose_device
 from abduction_tx.tasks.registry import TASK_NAMES
-from abduction_tx.training.hardware import choose_device
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.step import Learner
 

@@ -16,9 +16,9 @@ from abduction_tx import AbductionError, Episode, Pair
 from abduction_tx.io.files import read_episodes
 from abduction_tx.records import read_record
 from abduction_tx.tasks.base import PAD
-from abduction_tx.tasks.grammar import Grammars
-from abduction_tx.tasks.grammar_rules import Rule, draw_episode, draw_grammar, parse_grammar, split_of
-from abduction_tx.tasks.grammar_tokens import END, UNSEEN
+from abduction_tx.tasks.grammar.rules import Rule, draw_episode, draw_grammar, parse_grammar, split_of
+from abduction_tx.tasks.grammar.task import Grammars
+from abduction_tx.tasks.grammar.tokens import END, UNSEEN
 from abduction_tx.training.recipes import make_recipe
 
 TASK = Grammars()

@@ -13,8 +13,8 @@ from abduction_tx import AbductionError, Episode, Pair, get_task
 from abduction_tx.models.abduction import AbductionTransformer
 from abduction_tx.records import read_record
 from abduction_tx.tasks.base import PlainTokens
-from abduction_tx.tasks.sraven_bayes import answer_probabilities, fitting_rules, measure_ceiling
-from abduction_tx.tasks.sraven_rules import COMBINATIONS, RULES, draw_features, draw_puzzles
+from abduction_tx.tasks.sraven.bayes import answer_probabilities, fitting_rules, measure_ceiling
+from abduction_tx.tasks.sraven.rules import COMBINATIONS, RULES, draw_features, draw_puzzles
 from abduction_tx.training.recipes import make_recipe
 
 NAMES = ("sraven-90", "sraven-1")

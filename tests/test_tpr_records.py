@@ -7,8 +7,8 @@ from statistics import mean
 
 import pytest
 
+from abduction_tx.experiments.tpr_grid import GRID, Budget, Run, train
 from abduction_tx.records import read_record
-from abduction_tx.tpr.grid import GRID, Budget, Run, train
 from abduction_tx.tpr.models import ARCHITECTURES
 from abduction_tx.tpr.substitution import SPLITS
 

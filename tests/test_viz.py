@@ -15,10 +15,10 @@ from PIL import Image
 
 from abduction_tx import AbductionError, Episode, Pair, Solution, get_task, load, viz
 from abduction_tx.tasks.registry import TASK_NAMES
-from abduction_tx.viz._editor import parse_puzzle, puzzle_text
-from abduction_tx.viz._layout import _kind, episode_sheet, solution_sheet
+from abduction_tx.viz.editor import parse_puzzle, puzzle_text
 from abduction_tx.viz.html import episode_html, mixture_html, solution_html
 from abduction_tx.viz.latent import expected_vectors
+from abduction_tx.viz.layout import _kind, episode_sheet, solution_sheet
 from abduction_tx.viz.terminal import solution_text
 
 ODD_WORDS = ["<script>alert(1)</script>", '"><img src=x>', r"$\nosuchcommand$", "\x1b[2J\x9b\x07", "a\u202eb\nc"]

@@ -14,16 +14,16 @@ from typing import Any
 import torch
 
 from ..errors import AbductionError
-from ..solving import Model
-from ..tasks.base import Batch, Task
-from ..tasks.registry import get_task
-from abduction_tx.training.hardware import (
+from abduction_tx.hardware import (
     Hardware,
     average_over_processes,
     keep_freed_memory,
     process_group,
     process_place,
 )
+from ..solving import Model
+from ..tasks.base import Batch, Task
+from ..tasks.registry import get_task
 from .recipes import Recipe, make_recipe
 from .runs import Run, open_run
 from .signals import deferred_signals, shelter_worker

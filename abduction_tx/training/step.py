@@ -14,13 +14,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
+from ..hardware import Hardware, process_place
 from ..models.abduction import AbductionTransformer, average, decode_from_others, rows_right, token_losses
 from ..models.baselines import build_network
 from ..models.blocks import DecoderBlock, EncoderBlock, fuse_attention
 from ..nvib.kl import normalised_kl
 from ..search.gradient import search_in_training
 from ..tasks.base import PAD, Batch, Task
-from .hardware import Hardware, process_place
 from .muon import Muon
 from .recipes import Recipe
 
