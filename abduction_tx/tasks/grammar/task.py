@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from ...episodes import Episode, Item, Pair
 from ...errors import AbductionError
 from ..base import PAD, Adapter, Batch, Task, as_episodes
-from .rules import COLOURS, LONGEST, WORDS, _draw_pairs, draw_episode, draw_grammar
+from .rules import COLOURS, LONGEST, WORDS, draw_episode, draw_grammar, draw_pairs
 from .tokens import END, PAIRED, UNPAIRED, UNSEEN, WordTokens, number_symbols
 
 # %% ../../../nbs/reference/tasks/grammar/task.ipynb #rows
@@ -63,7 +63,7 @@ def _read_split(split: str) -> tuple[str, int]:
 
 def _sample(count: int, split: str, rng: np.random.Generator) -> Batch:
     (grammars, examples), random = _read_split(split), Random(int(rng.integers(1 << 62)))
-    pairs = [pair for _ in range(count) for pair in _draw_pairs(draw_grammar(grammars, random), random)]
+    pairs = [pair for _ in range(count) for pair in draw_pairs(draw_grammar(grammars, random), random)]
     sentences, meanings = (
         _rows(side, names).reshape(count, _PAIRS, LONGEST)
         for side, names in zip(zip(*pairs, strict=True), (WORDS, COLOURS), strict=True)

@@ -32,8 +32,9 @@ def draw_features(rules: Values, rng: np.random.Generator) -> Values:
 # %% ../../../nbs/3_tasks/4_sraven.ipynb #puzzles
 def draw_puzzles(rules: Values, rng: np.random.Generator) -> Values:
     "Puzzles [n, row, column, feature] for `rules` [n, feature]. Each column lists the features in its own order."
-    tables = draw_features(rules.ravel(), rng).reshape(len(rules), FEATURES, 3, 3).transpose(0, 2, 3, 1)
-    orders = rng.random((len(rules), 1, 3, FEATURES)).argsort()  # one per column, the same in every row
+    count, features = rules.shape
+    tables = draw_features(rules.ravel(), rng).reshape(count, features, 3, 3).transpose(0, 2, 3, 1)
+    orders = rng.random((count, 1, 3, features)).argsort()  # one per column, the same in every row
     return np.take_along_axis(tables, orders, -1)
 
 # %% ../../../nbs/3_tasks/4_sraven.ipynb #splits
