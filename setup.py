@@ -11,7 +11,7 @@ ROOT = Path(__file__).parent
 
 
 class BuildWithTutorial(build_py):
-    "`abduction_tx.records.shipped_folder` finds these folders inside the package, or beside it in a checkout."
+    "`abduction_tx.storage.shipped_folder` finds these folders inside the package, or beside it in a checkout."
 
     def run(self):
         super().run()

@@ -19,7 +19,7 @@ from torch import Tensor
 from .errors import AbductionError
 from .models.abduction import AbductionTransformer, ModelConfig
 from .models.baselines import build_network
-from .records import read_versioned, write_atomically
+from .storage import read_versioned, write_atomically
 from .tasks.base import Batch, Task
 from .tasks.registry import BASELINE_NAMES, TASK_NAMES, get_task
 

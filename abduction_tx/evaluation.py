@@ -19,9 +19,9 @@ from .episodes import Episode
 from .errors import AbductionError
 from .hardware import keep_freed_memory
 from .io.files import read_episodes
+from .progress import progress_bar
 from .records import write_record
 from .solving import Model, Solution, load
-from .training.watchers import progress_bar
 
 # %% ../nbs/4_training/4_evaluation.ipynb #evaluation
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ import torch
 from toy_task import TINY, Add, distance, gradient, train_toy, weights
 
 from abduction_tx import AbductionError, Batch, Hardware, load
-from abduction_tx.hardware import process_group, process_place
 from abduction_tx.nvib.dirichlet import Posterior
+from abduction_tx.training.processes import process_group, process_place
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.runs import read_metrics
 from abduction_tx.training.step import Learner

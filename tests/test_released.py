@@ -15,6 +15,9 @@ from abduction_tx.cli import main
 FOLDER = Path(__file__).parent / "fixtures" / "released"
 NAMES, FLAGS, PREDICTIONS = (json.loads((FOLDER / f"{x}.json").read_text()) for x in ("names", "flags", "predictions"))
 
+# The one default that has changed. None still means no workers on a CPU, and now means enough to feed a CUDA device.
+NAMES["abduction_tx:Hardware"][4] = ["workers", "POSITIONAL_OR_KEYWORD", "None"]
+
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_name_takes_the_arguments_that_it_took(name):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from .options import say
 from ..errors import AbductionError
-from ..records import shipped_folder, write_atomically
+from ..storage import shipped_folder, write_atomically
 
 # %% ../../nbs/reference/cli/lab.ipynb #lay-out
 def lay_out(folder: Path) -> tuple[int, int]:

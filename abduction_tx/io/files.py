@@ -24,7 +24,7 @@ from ..errors import AbductionError
 from .arc_json import decode_json, find_tasks, format_task, parse_task
 from .lake_baroni import format_lake_baroni, parse_sections, split_sections
 from .typed import ARROW, parse_typed, typed_text
-from ..records import write_atomically
+from ..storage import write_atomically
 
 MOST_CHARACTERS = 32_000_000  # in one line of JSON Lines, or in a whole file of another format
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt")  # what is taken from a folder

@@ -14,16 +14,11 @@ from typing import Any
 import torch
 
 from ..errors import AbductionError
-from abduction_tx.hardware import (
-    Hardware,
-    average_over_processes,
-    keep_freed_memory,
-    process_group,
-    process_place,
-)
+from ..hardware import Hardware, keep_freed_memory
 from ..solving import Model
 from ..tasks.base import Batch, Task
 from ..tasks.registry import get_task
+from .processes import average_over_processes, process_group, process_place
 from .recipes import Recipe, make_recipe
 from .runs import Run, open_run
 from .signals import deferred_signals, shelter_worker
@@ -37,7 +32,7 @@ def _upcoming(learner: Learner) -> Iterable[list[Batch]]:
         learner.parts,
         batch_size=None,
         sampler=range(learner.steps_done, learner.recipe.steps),
-        num_workers=learner.hardware.workers,
+        num_workers=learner.hardware.worker_count,
         worker_init_fn=shelter_worker,
         pin_memory=learner.hardware.torch_device.type == "cuda",
         generator=torch.Generator(),  # or the loader would draw from the caller's global generator

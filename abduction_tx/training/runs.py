@@ -19,10 +19,11 @@ import torch
 
 from ..checkpoints import Checkpoint, read_tensors, save_checkpoint, upgrade_recipe
 from ..errors import AbductionError
-from ..hardware import process_place, same_in_all_processes
-from ..records import describe_hardware, read_versioned, write_atomically
+from ..hardware import describe_hardware
 from ..search.chain import choose_library
+from ..storage import read_versioned, write_atomically
 from ..tasks.base import Task
+from .processes import process_place, same_in_all_processes
 from .step import METRICS, Learner
 
 RUN_FORMAT = 2

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from ..hardware import Hardware, process_place
+from ..hardware import Hardware
 from ..models.abduction import AbductionTransformer, average, decode_from_others, rows_right, token_losses
 from ..models.baselines import build_network
 from ..models.blocks import DecoderBlock, EncoderBlock, fuse_attention
@@ -22,6 +22,7 @@ from ..nvib.kl import normalised_kl
 from ..search.gradient import search_in_training
 from ..tasks.base import PAD, Batch, Task
 from .muon import Muon
+from .processes import process_place
 from .recipes import Recipe
 
 # %% ../../nbs/4_training/2_training_step.ipynb #objective

@@ -23,8 +23,8 @@ from matplotlib.ticker import MaxNLocator
 from PIL import Image, ImageDraw, ImageFont
 
 from ..errors import AbductionError
-from ..records import write_atomically
 from ..solving import prepare
+from ..storage import write_atomically
 from .latent import nearest_rules
 from .layout import ARC_COLOURS, PALETTE, _remarks, printable, solution_sheet
 from .maps import _close_up, _points, _recurring, _short
