@@ -25,12 +25,23 @@ def staged(path):
     return path.relative_to(ROOT / "nbs" if path.is_relative_to(ROOT / "nbs") else ROOT)
 
 
+def stage_records(folder, stage):
+    "A site cannot show a folder, so copy its records and write a page that lists them. Returns that page."
+    shutil.copytree(folder, stage / staged(folder), dirs_exist_ok=True)
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.json"))
+    lines = [f"# `{staged(folder).as_posix()}`", "", *(f"- [{name}]({name})" for name in names)]
+    (stage / staged(folder) / "index.md").write_text("\n".join(lines) + "\n", "utf-8")
+    return folder / "index.md"
+
+
 def convert(markdown, page, stage):
     "Point links at the staged files, bringing along any that are not pages, and number equations as MathML can."
 
     def relink(match):
         target = (page.parent / match[0]).resolve()
-        if not (target.is_file() and target.is_relative_to(ROOT)):
+        if target.is_dir() and target.is_relative_to(ROOT / "results"):
+            target = stage_records(target, stage)
+        elif not (target.is_file() and target.is_relative_to(ROOT)):
             return match[0]
         if not (copy := stage / staged(target)).exists():
             copy.parent.mkdir(parents=True, exist_ok=True)

@@ -209,32 +209,6 @@ def record(name):
     return read_record(f"grammar/{name}")
 
 
-def score_rows():
-    labels = {
-        "test": "Test grammars",
-        "test-none": "Test grammars, no search",
-        "lake-baroni": "Episodes from Lake and Baroni's generator",
-        "mini-scan": "MiniSCAN (people: 80.7%)",
-    }
-    for name, label in labels.items():
-        size, results = record(name)["sample_size"], record(name)["results"]
-        error = f" ± {results['standard_error']:.1%}" if size > 1 else ""
-        yield f"| {label} | {size} | {results['accuracy']:.1%}{error} | {results['explained']:.1%} |"
-
-
-def fewer_rows():
-    coverage = record("coverage")["results"]
-    for count, shown, paired in zip(range(1, 15), coverage["words_shown"], coverage["pairing_right"], strict=True):
-        results = record(f"test-{count}")["results"]
-        yield f"| {count} | {results['accuracy']:.1%} ± {results['standard_error']:.1%} | {shown:.1%} | {paired:.1%} |"
-
-
-@pytest.mark.parametrize("rows", [score_rows, fewer_rows])
-def test_the_page_gives_the_recorded_figures(rows):
-    table = "\n".join(rows())
-    assert f"-:|\n{table}\n\n" in PAGE.read_text(encoding="utf-8"), f"docs/grammar.md should have the rows\n{table}"
-
-
 def test_the_records_and_the_page_describe_the_shipped_model(model):
     page, cost, search = " ".join(PAGE.read_text(encoding="utf-8").split()), model.info["cost"], model.search_config()
     assert model.info["recipe"] == make_recipe(TASK, "cpu").flat()

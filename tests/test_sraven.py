@@ -1,7 +1,6 @@
 """SRAVEN: the generator, the splits, the reference solver, the tokens and the shipped models."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +17,6 @@ from abduction_tx.tasks.sraven.rules import COMBINATIONS, RULES, draw_features, 
 from abduction_tx.training.recipes import make_recipe
 
 NAMES = ("sraven-90", "sraven-1")
-PAGE = Path(__file__).parent.parent / "docs" / "sraven.md"
 INPUT, OUTPUT = [[0, 1, 2, 3], [4, 5, 6, 7]], [[0, 1, 2, 3]]
 
 
@@ -165,22 +163,3 @@ def test_a_query_is_answered_as_a_grid_without_looking_at_its_answer():
     misled = Episode(episode.examples, (Pair(episode.queries[0].input, OUTPUT),))
     assert model.solve(misled).predictions == model.solve(episode).predictions
     assert np.shape(model.solve(episode).predictions) == (1, 1, 4)
-
-
-def figure(record):
-    results = read_record(record)["results"]
-    return f"{100 * results['accuracy']:.1f} ± {100 * results['standard_error']:.1f}"
-
-
-def documented_rows():
-    runs = ("test-gradient", "test-none", "test-ceiling", "validation-gradient", "validation-ceiling")
-    rows = [f"| `{run}` | " + " | ".join(figure(f"{name}/{run}") for name in NAMES) + " |" for run in runs]
-    runs = ("quick-plain", "quick-open", "quick-isolated")
-    rows += [f"| `{run}` | {figure(f'sraven-1/{run}')} |" for run in runs]
-    costs = [read_record(f"{name}/test-gradient")["budget"]["training"]["cost"] for name in NAMES]
-    return [*rows, "| " + " | ".join(f"{cost['core_seconds'] / 60:.1f} min" for cost in costs) + " |"]
-
-
-def test_the_page_gives_the_figures_of_the_records():
-    page = PAGE.read_text(encoding="utf-8")
-    assert [row for row in documented_rows() if row not in page] == []

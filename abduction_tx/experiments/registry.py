@@ -49,6 +49,7 @@ DEFAULT_EXPERIMENTS = {
 }
 EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "kl-sweep": Experiment("the components that carry weight, as the KL weights grow", "kl_sweep"),
+    "docs": Experiment("rewrite the tables in the README and the manual from the records", "docs"),
 }
 
 
