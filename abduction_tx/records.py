@@ -14,7 +14,7 @@ from typing import Any
 
 from .errors import AbductionError
 from .hardware import describe_hardware
-from .storage import read_versioned, shipped_folder, write_atomically
+from .storage import as_path, read_versioned, shipped_folder, write_atomically
 
 RECORD_FORMAT = 1
 
@@ -26,9 +26,7 @@ def results_folder() -> Path:
 
 def read_record(name: str | Path) -> dict[str, Any]:
     "One of the project's records by name, such as `arc/test-chain`, or any record by its path."
-    if not isinstance(name, str | os.PathLike):
-        raise AbductionError(f"a record is named by a string or a path, not by a {type(name).__name__}")
-    path = Path(name)
+    path = as_path("the record's name", name)
     shipped = results_folder() / f"{name}.json"
     if path.suffix != ".json" and (os.path.isfile(shipped) or not os.path.isfile(path)):
         path = shipped
@@ -37,9 +35,7 @@ def read_record(name: str | Path) -> dict[str, Any]:
 # %% ../nbs/reference/records.ipynb #place
 def check_record_path(path: str | Path) -> None:
     "Refuse a `path` that holds anything but a record, or that cannot be written."
-    if not isinstance(path, str | os.PathLike):
-        raise AbductionError(f"a record needs the path of a file, not a {type(path).__name__}")
-    path = Path(path)
+    path = as_path("record", path)
     try:
         if path.is_dir() or path.name == "..":
             raise AbductionError(f"{path}: is a folder; give the record a file name, such as {path / 'record.json'}")

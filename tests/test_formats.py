@@ -19,6 +19,15 @@ from abduction_tx.training.runs import read_metrics
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format_1"
 (PUZZLE,) = read_episodes(FIXTURES / "puzzle.txt")
+RELEASED = {
+    "positions": "absolute",
+    "cross_entropy": "per-token",
+    "gaussian_kl": "per-dimension",
+    "prior_delta": 0.0,
+    "curriculum": 0.0,
+    "search_clip": 0.0,
+    "search_from": 0.0,
+}
 
 
 @pytest.fixture
@@ -37,12 +46,12 @@ def test_the_checkpoint_opens_and_still_solves_its_puzzle():
     assert model.solve(PUZZLE, "chain", steps=1, depth=1).search == "chain"
 
 
-def test_format_1_is_read_as_the_abduction_transformer_and_saved_as_format_2(tmp_path):
+def test_format_1_is_read_as_the_abduction_transformer_and_saved_as_format_3(tmp_path):
     old = load(FIXTURES / "checkpoint")
     old.save(tmp_path)
     stored, new = json.loads((FIXTURES / "checkpoint" / "model.json").read_text()), load(tmp_path)
-    assert (stored["format"], json.loads((tmp_path / "model.json").read_text())["format"]) == (1, 2)
-    assert new.info["recipe"] == stored["recipe"] | {"arch": "abduction", "joint_examples": False}
+    assert (stored["format"], json.loads((tmp_path / "model.json").read_text())["format"]) == (1, 3)
+    assert new.info["recipe"] == stored["recipe"] | {"arch": "abduction", "joint_examples": False} | RELEASED
     assert new.solve(PUZZLE, "none") == old.solve(PUZZLE, "none")
 
 
@@ -108,9 +117,9 @@ def test_weights_that_are_not_numbers(folder):
 
 
 def test_a_newer_format(folder):
-    edit(folder, format=3)
+    edit(folder, format=4)
     for read in (lambda: load(folder), lambda: read_record(folder / "model.json")):
-        with pytest.raises(AbductionError, match="format 3 is newer than [12]; upgrade"):
+        with pytest.raises(AbductionError, match="format 4 is newer than [13]; upgrade"):
             read()
 
 

@@ -17,6 +17,7 @@ import torch
 from toy_task import Add, train_toy, weights
 
 from abduction_tx import AbductionError, Hardware, load
+from abduction_tx.storage import LOCK_FILE
 from abduction_tx.training.recipes import Recipe
 from abduction_tx.training.runs import read_metrics
 from abduction_tx.training.step import METRICS, Learner
@@ -42,7 +43,7 @@ def saved_step(folder):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != LOCK_FILE}
 
 
 def assert_resumes(folder, unbroken, after):
@@ -139,7 +140,8 @@ def test_kill_between_saves_repeats_the_unsaved_steps(tmp_path, unbroken):
 )
 def test_kill_in_the_middle_of_a_save(tmp_path, unbroken, step, files_written, resumes_after):
     assert in_child(killed_in_a_save, tmp_path, step, files_written) == -signal.SIGKILL
-    assert len(set(contents(tmp_path)) - FILES) == 1, "the half-written file"
+    unfinished = 2 if files_written == 2 else 1  # the weights wait for their description
+    assert len(set(contents(tmp_path)) - FILES) == unfinished
     assert saved_step(tmp_path) == step
     assert_resumes(tmp_path, unbroken, after=resumes_after)
     assert curve(tmp_path) == curve(unbroken)
@@ -271,8 +273,9 @@ def test_running_out_of_device_memory_says_what_to_do(tmp_path, monkeypatch):
         raise torch.OutOfMemoryError
 
     monkeypatch.setattr(Learner, "backward", exhausted)
-    with pytest.raises(AbductionError, match="out of memory; raise accumulate"):
-        train_toy(tmp_path)
+    with pytest.raises(AbductionError, match="out of memory, even for one episode"):
+        train_toy(tmp_path / "runs" / "toy")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_truncated_state_is_reported_and_left_alone(tmp_path):

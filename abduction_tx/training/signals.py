@@ -17,8 +17,14 @@ from contextlib import contextmanager
 def deferred_signals() -> Iterator[list[int]]:
     "Note Ctrl-C and SIGTERM in the list that this yields, so that the loop can stop between steps."
     caught: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    previous = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
+
+    def note(number: int, frame: object) -> None:
+        caught.append(number)
+
+    previous = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            previous[number] = signal.signal(number, note)
     try:
         yield caught
     finally:
