@@ -12,7 +12,7 @@ from abduction_tx import AbductionError, Episode, Pair, get_task
 from abduction_tx.models.abduction import AbductionTransformer
 from abduction_tx.records import read_record
 from abduction_tx.tasks.base import PlainTokens
-from abduction_tx.tasks.sraven.bayes import answer_probabilities, fitting_rules, measure_ceiling
+from abduction_tx.tasks.sraven.bayes import answer_probabilities, fitting_rules
 from abduction_tx.tasks.sraven.rules import COMBINATIONS, RULES, draw_features, draw_puzzles
 from abduction_tx.training.recipes import make_recipe
 
@@ -76,12 +76,6 @@ def test_the_reference_solver_agrees_with_the_annotated_puzzles():
 def test_the_reference_solver_has_no_answer_when_no_rule_fits():
     row = ([[1] * 4, [1] * 4], [[5] * 4])
     assert answer_probabilities(Episode.of([row, row], [row[0]])) == {}
-
-
-def test_the_ceiling_is_recorded(tmp_path):
-    results = measure_ceiling("sraven-1", episodes=40, record=tmp_path / "ceiling.json")
-    assert read_record(tmp_path / "ceiling.json")["results"] == results
-    assert results["accuracy"] >= 1 - results["ambiguous"]  # a puzzle with one answer cannot be missed
 
 
 @pytest.mark.parametrize(

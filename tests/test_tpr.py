@@ -7,8 +7,9 @@ from itertools import product
 import pytest
 import torch
 
+from abduction_tx.cli import main
 from abduction_tx.errors import AbductionError
-from abduction_tx.experiments.tpr_grid import Budget, Run, Setting, main, train
+from abduction_tx.experiments.tpr_grid import Budget, Run, Setting, train
 from abduction_tx.experiments.tpr_timing import time_matching
 from abduction_tx.records import read_record
 from abduction_tx.tpr.attention import Query, TPRAttention, match, match_by_memory
@@ -136,7 +137,7 @@ def test_bad_input_is_explained(message):
 
 
 def grid(folder, pattern="none-tpr-1x4", steps=2):
-    return main(["--out", str(folder), "--only", pattern, "--steps", str(steps), "--seeds", "1"])
+    return main(["tpr-grid", "--out", str(folder), "--only", pattern, "--steps", str(steps), "--seeds", "1"])
 
 
 def test_the_grid_resumes_and_repeats(tmp_path):
@@ -152,10 +153,10 @@ def test_the_grid_refuses_what_it_cannot_do_and_overwrites_nothing(tmp_path, cap
     path = tmp_path / "none-tpr-1x4.json"
     assert grid(tmp_path) == 0
     content = path.read_text()
-    assert grid(tmp_path, steps=3) == 2 and "another budget" in capsys.readouterr().err
-    assert grid(tmp_path, "nothing") == 2 and "no setting matches" in capsys.readouterr().err
-    assert grid(tmp_path, steps=0) == 2 and "at least 1" in capsys.readouterr().err
-    assert grid(path) == 2 and path.name in capsys.readouterr().err
+    assert grid(tmp_path, steps=3) == 1 and "another budget" in capsys.readouterr().err
+    assert grid(tmp_path, "nothing") == 1 and "no setting matches" in capsys.readouterr().err
+    assert grid(tmp_path, steps=0) == 1 and "at least 1" in capsys.readouterr().err
+    assert grid(path) == 1 and path.name in capsys.readouterr().err
     assert path.read_text() == content
     path.write_text(content[:100])
-    assert grid(tmp_path) == 2 and "truncated" in capsys.readouterr().err
+    assert grid(tmp_path) == 1 and "truncated" in capsys.readouterr().err

@@ -15,6 +15,7 @@ from .train import _HARDWARE
 from ..errors import AbductionError
 from ..experiments.registry import DEFAULT_EXPERIMENTS, EXPERIMENTS, Experiment, get_experiment
 from ..experiments.settings import Job, Settings
+from ..hardware import Hardware, keep_freed_memory
 
 # %% ../../nbs/reference/cli/reproduce.ipynb #arguments
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,8 +37,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 # %% ../../nbs/reference/cli/reproduce.ipynb #settings
 def _settings(experiment: Experiment, options: argparse.Namespace) -> Settings:
-    from abduction_tx.hardware import Hardware
-
     subfolder = "reproduce" if experiment.is_study else ""
     return Settings(
         results=options.results or Path("results", subfolder),
@@ -92,6 +91,7 @@ def run(options: argparse.Namespace) -> int:
         raise AbductionError(f"seeds is {options.seeds}; use 1 or more")
     if os.environ.get("WORLD_SIZE", "1") != "1":
         raise AbductionError("reproduce does not run under torchrun; start it once for each GPU, with --device cuda:N")
+    keep_freed_memory()
 
     studies: dict[Settings, list[str]] = {}
     for name, experiment in experiments.items():

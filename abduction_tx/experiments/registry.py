@@ -19,7 +19,6 @@ class Experiment:
 
     summary: str
     module: str | None = None  # in `abduction_tx.experiments`; a study has none
-    function: str = "jobs"
     preset: str = "cpu"
     seeds: int = 3
 
@@ -30,7 +29,7 @@ class Experiment:
     def jobs(self, settings: Settings) -> list[Job]:
         "What an experiment that is not a study has still to write."
         module = import_module(f"abduction_tx.experiments.{self.module}")
-        return getattr(module, self.function)(settings)
+        return module.jobs(settings)
 
 # %% ../../nbs/reference/experiments/registry.ipynb #table
 # What `reproduce` runs when it is given no name, in this order.
@@ -49,6 +48,12 @@ DEFAULT_EXPERIMENTS = {
 }
 EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "kl-sweep": Experiment("the components that carry weight, as the KL weights grow", "kl_sweep"),
+    "sraven-ceiling": Experiment("the score of an exact solver on SRAVEN", "sraven_ceiling"),
+    "grammar-coverage": Experiment("what a grammar's first examples give away", "grammar_coverage"),
+    "tpr-grid": Experiment("TPR-Attention and its baselines on feature substitution", "tpr_grid", seeds=5),
+    "tpr-cost": Experiment("the cost of TPR-Attention's two forms of matching", "tpr_timing"),
+    "benchmark": Experiment("the speed and memory of training and search", "benchmark"),
+    "scaling": Experiment("the time and memory of solve on long files", "scaling"),
     "docs": Experiment("rewrite the tables in the README and the manual from the records", "docs"),
 }
 

@@ -9,12 +9,9 @@ __all__ = ['Job', 'Settings']
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..config import check_number
-
-if TYPE_CHECKING:  # importing it loads torch, which `--help` should not wait for
-    from abduction_tx.hardware import Hardware
+from ..hardware import Hardware
 
 # %% ../../nbs/reference/experiments/settings.ipynb #job
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Settings:
 
     results: Path
     runs: Path
-    hardware: "Hardware"
+    hardware: Hardware
     preset: str = "cpu"
     seeds: int = 3
     accumulate: int = 1
