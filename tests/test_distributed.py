@@ -15,7 +15,7 @@ from toy_task import TINY, Add, distance, gradient, train_toy, weights
 
 from abduction_tx import AbductionError, Batch, Hardware, load
 from abduction_tx.nvib.dirichlet import Posterior
-from abduction_tx.training.processes import process_group, process_place
+from abduction_tx.training.processes import choose_backend, process_group, process_place
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.runs import read_metrics
 from abduction_tx.training.step import Learner
@@ -75,6 +75,8 @@ def each_process(folder):
     with pytest.raises(AbductionError, match="found different steps"):
         train_toy(folder / ("stopped" if rank == 0 else "on-another-machine"), hardware=FLOAT32)
     found["resumed"] = weights(train_toy(folder / "stopped", hardware=FLOAT32))
+    one_in_a_hurry = train_toy(folder / "slice", hardware=FLOAT32, stop_after=0 if rank == 1 else None)
+    assert one_in_a_hurry.info["cost"]["steps"] == 2
     with pytest.raises(AbductionError, match="a batch of 3 cannot be cut into 2"):
         train_toy(folder / "odd", batch_size=3)
     safetensors.torch.save_file(found, folder / f"rank{rank}.safetensors")
@@ -158,3 +160,11 @@ def test_the_command_line_trains_under_torchrun(tmp_path):
 if __name__ == "__main__":
     with process_group(torch.device("cpu")):
         each_process(Path(sys.argv[1]))
+
+
+@pytest.mark.parametrize(
+    ("device", "has_nccl", "backend"), [("cuda", True, "nccl"), ("cuda", False, "gloo"), ("cpu", True, "gloo")]
+)
+def test_gloo_is_used_where_there_is_no_nccl(monkeypatch, device, has_nccl, backend):
+    monkeypatch.setattr(torch.distributed, "is_nccl_available", lambda: has_nccl)
+    assert choose_backend(torch.device(device)) == backend

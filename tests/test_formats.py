@@ -15,6 +15,7 @@ import torch
 from abduction_tx import AbductionError, get_task, load, train
 from abduction_tx.io.files import read_episodes
 from abduction_tx.records import read_record
+from abduction_tx.tasks.registry import SHIPPED_MODELS
 from abduction_tx.training.runs import read_metrics
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format_1"
@@ -135,3 +136,84 @@ def test_a_mutated_description_solves_or_is_refused(folder):
         except AbductionError as error:
             outcomes.add(str(error).startswith(str(folder)) and "refused")
     assert outcomes == {1, "refused"}
+
+
+def test_a_stored_value_wins_over_the_released_one(folder):
+    edit(folder, format=2, recipe=load(folder).info["recipe"] | {"search_clip": 1.0})
+    assert load(folder).info["recipe"]["search_clip"] == 1.0
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"format": 0},
+        {"format": True},
+        {"task": ["arc"]},
+        {"recipe": []},
+        {"cost": None},
+        {"command": 3},
+        {"library": 3},
+    ],
+)
+def test_an_edited_description_is_refused(folder, change):
+    edit(folder, **change)
+    with pytest.raises(AbductionError, match="model.json: "):
+        load(folder)
+
+
+@pytest.mark.parametrize("change", [{"heads": 1}, {"mean": "elementwise"}, {"seed": 7}])
+def test_an_edit_that_leaves_the_shapes_alone_is_named(tmp_path, change):
+    model = load(FIXTURES / "checkpoint")
+    model.save(tmp_path)
+    edit(tmp_path, recipe=model.info["recipe"] | change)
+    with pytest.raises(AbductionError, match=f"mismatched files.*trained with {next(iter(change))}"):
+        load(tmp_path)
+
+
+def test_weights_are_checked_against_their_checksum(tmp_path):
+    load(FIXTURES / "checkpoint").save(tmp_path)
+    path = tmp_path / "weights.safetensors"
+    content = bytearray(path.read_bytes())
+    content[-100] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(AbductionError, match="does not match its checksum"):
+        load(tmp_path)
+    shutil.copy(FIXTURES / "checkpoint" / "weights.safetensors", path)
+    with pytest.raises(AbductionError, match="they have no checksum"):
+        load(tmp_path)
+
+
+def test_old_weights_that_end_in_zeros(folder):
+    path = folder / "weights.safetensors"
+    path.write_bytes(path.read_bytes()[:-4096] + bytes(4096))
+    with pytest.raises(AbductionError, match="ends in zeros"):
+        load(folder)
+
+
+@pytest.mark.parametrize("name", ["model.json", "weights.safetensors", "run.json", "state.safetensors"])
+def test_a_model_is_not_saved_over_someone_elses_file(tmp_path, name):
+    content = b'{"format": 1}' if name.endswith("json") else safetensors.torch.save({"theirs": torch.ones(3)})
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(AbductionError, match="would overwrite"):
+        load(FIXTURES / "checkpoint").save(tmp_path)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {name: content}
+
+
+def test_a_model_is_saved_over_an_earlier_checkpoint(folder):
+    for source in (FIXTURES.with_name("format_2") / "run", FIXTURES / "checkpoint"):
+        load(source).save(folder)
+        assert load(folder).info == load(source).info
+
+
+@pytest.mark.parametrize(("place", "message"), [("model.json", "cannot write"), (None, "use a path")])
+def test_a_model_cannot_be_saved_just_anywhere(folder, place, message):
+    with pytest.raises(AbductionError, match=message):
+        load(folder).save(place and folder / place)
+
+
+@pytest.mark.parametrize("name", SHIPPED_MODELS)
+def test_a_folder_hides_a_shipped_model_unless_that_was_a_released_task(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    ours = load(shutil.copytree(FIXTURES / "checkpoint", tmp_path / name)).info
+    assert load(f"./{name}").info == ours
+    assert (load(name).info == ours) == (name not in ("arc", "arc-wide", "sraven-90", "sraven-1", "grammar"))

@@ -5,6 +5,8 @@ import json
 import math
 import multiprocessing
 import os
+import platform
+import shutil
 import signal
 import stat
 import subprocess
@@ -13,10 +15,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import safetensors.torch
 import torch
 from toy_task import Add, train_toy, weights
 
-from abduction_tx import AbductionError, Hardware, load
+from abduction_tx import AbductionError, Hardware, evaluate, load
+from abduction_tx.cli import main
 from abduction_tx.storage import LOCK_FILE
 from abduction_tx.training.recipes import Recipe
 from abduction_tx.training.runs import read_metrics
@@ -228,6 +232,15 @@ def test_a_saved_model_is_not_overwritten(tmp_path, unbroken):
         ({"preset": "slow"}, "no preset 'slow'"),
         ({"task": "arc", "split": "tset"}, "no split 'tset'"),
         ({"hardware": Hardware("tpu")}, "no device 'tpu'"),
+        ({"task": [Add()]}, "task is of type list"),
+        ({"task": Add}, "task is of type type"),
+        ({"preset": ["quick"]}, "preset is of type list"),
+        ({"hardware": "cpu"}, "hardware is of type str"),
+        ({"watch": [print]}, "watch is of type list"),
+        ({"log_every": "2"}, "log_every is '2'"),
+        ({"save_every": None}, "save_every is None"),
+        ({"stop_after": -1}, "stop_after is -1"),
+        ({"rate": 1e30}, "nothing had been saved yet"),
     ],
 )
 def test_a_run_that_cannot_start_claims_no_folder(tmp_path, changes, message):
@@ -331,3 +344,190 @@ def test_workers_draw_the_same_episodes(tmp_path, unbroken):
     model = train_toy(tmp_path, hardware=Hardware("cpu", workers=2))
     assert torch.equal(weights(model), weights(load(unbroken, Add())))
     assert curve(tmp_path) == curve(unbroken)
+
+
+def stopped_at(step, folder, **changes):
+    with pytest.raises(ZeroDivisionError):
+        train_toy(folder, watch=at_step(step, lambda: 1 / 0), **changes)
+    return folder
+
+
+def assert_refused(folder, message):
+    before = contents(folder)
+    with pytest.raises(AbductionError, match=message):
+        train_toy(folder)
+    assert contents(folder) == before
+
+
+def rewrite(path, change=lambda tensors: tensors):
+    """Write a tensor file as another program would, or a release before format 3: with no checksum."""
+    path.write_bytes(safetensors.torch.save(change(safetensors.torch.load(path.read_bytes()))))
+
+
+def as_format_2(folder):
+    for name in ("run.json", "model.json"):
+        (folder / name).write_text(json.dumps(json.loads((folder / name).read_text()) | {"format": 2}))
+    for name in ("state.safetensors", "weights.safetensors"):
+        rewrite(folder / name)
+    return folder
+
+
+either_format = pytest.mark.parametrize("age", [lambda folder: folder, as_format_2], ids=["format-3", "format-2"])
+
+
+@pytest.mark.parametrize("name", sorted(FILES))
+def test_someone_elses_file_is_not_overwritten(tmp_path, name):
+    (tmp_path / name).write_text('{"theirs": 1}\n')
+    assert_refused(tmp_path, name)
+    assert os.listdir(tmp_path) == [name]
+
+
+def test_other_files_in_a_run_folder_are_left_alone(tmp_path):
+    mine = {f"{name}.partial": b"mine" for name in FILES} | {"lock": b"mine", "notes.txt": b"mine"}
+    for name, content in mine.items():
+        (tmp_path / name).write_bytes(content)
+    train_toy(tmp_path)
+    assert {name: content for name, content in contents(tmp_path).items() if name not in FILES} == mine
+
+
+@pytest.mark.parametrize("also", [None, "model.json", "weights.safetensors", "metrics.jsonl"])
+def test_a_run_without_its_state_does_not_start_again(tmp_path, unbroken, also):
+    shutil.copytree(unbroken, tmp_path, dirs_exist_ok=True, ignore=lambda *_: ["state.safetensors", also])
+    assert_refused(tmp_path, "state.safetensors is missing")
+
+
+@either_format
+@pytest.mark.parametrize("size", [512, 8192])
+def test_a_state_that_ends_in_zeros_is_refused(tmp_path, age, size):
+    state = age(stopped_at(4, tmp_path)) / "state.safetensors"
+    state.write_bytes(state.read_bytes()[:-size] + bytes(size))
+    assert_refused(tmp_path, "state.safetensors: damaged")
+
+
+def test_one_changed_bit_in_the_state_is_refused(tmp_path):
+    state = stopped_at(4, tmp_path) / "state.safetensors"
+    content = bytearray(state.read_bytes())
+    content[-1000] ^= 1
+    state.write_bytes(content)
+    assert_refused(tmp_path, "does not match its checksum")
+
+
+@either_format
+@pytest.mark.parametrize("prefix", ["optimizer", "optimizer1/", "optimizer0/3/", "optimizer0/3/exp_avg_sq", "progress"])
+def test_a_state_that_lacks_tensors_is_refused(tmp_path, age, prefix):
+    state = age(stopped_at(4, tmp_path)) / "state.safetensors"
+    rewrite(state, lambda tensors: {name: value for name, value in tensors.items() if not name.startswith(prefix)})
+    assert_refused(tmp_path, "state.safetensors: (damaged|mismatched)")
+
+
+@either_format
+@pytest.mark.parametrize(
+    ("step", "changes"), [(4, {"seed": 1}), (2, {"seed": 1}), (6, {"seed": 1}), (4, {"rate": 0.1})]
+)
+def test_the_state_of_another_run_is_refused(tmp_path, age, step, changes):
+    ours = age(stopped_at(4, tmp_path / "ours"))
+    shutil.copy(age(stopped_at(step, tmp_path / "theirs", **changes)) / "state.safetensors", ours)
+    assert_refused(ours, "mismatched")
+
+
+def test_an_earlier_state_does_not_replace_a_later_model(tmp_path, unbroken):
+    shutil.copytree(unbroken, tmp_path / "run")
+    shutil.copy(stopped_at(4, tmp_path / "earlier") / "state.safetensors", tmp_path / "run")
+    assert_refused(tmp_path / "run", "move model.json and weights.safetensors away")
+    for name in ("model.json", "weights.safetensors"):
+        (tmp_path / "run" / name).unlink()
+    assert_resumes(tmp_path / "run", unbroken, after=4)
+
+
+def test_a_damaged_checkpoint_is_made_again_from_the_state(tmp_path, unbroken):
+    shutil.copytree(unbroken, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "weights.safetensors").write_bytes(b"")
+    assert_resumes(tmp_path, unbroken, after=10)
+
+
+@either_format
+@pytest.mark.parametrize("name", ["weights.safetensors", "model.json"])
+def test_a_crash_between_two_renames_leaves_a_folder_that_opens_and_resumes(tmp_path, unbroken, monkeypatch, age, name):
+    age(stopped_at(4, tmp_path))
+    rename = Path.replace
+    monkeypatch.setattr(Path, "replace", lambda old, new: 1 / 0 if new.name == name else rename(old, new))
+    with pytest.raises(ZeroDivisionError):
+        train_toy(tmp_path)
+    monkeypatch.undo()
+    assert saved_step(tmp_path) == 4
+    assert_resumes(tmp_path, unbroken, after=6)
+
+
+class WithASpareParameter(Add):
+    def adapter(self, *arguments, **options):
+        adapter = super().adapter(*arguments, **options)
+        adapter.spare = torch.nn.Parameter(torch.ones(3))
+        return adapter
+
+
+@either_format
+def test_a_parameter_that_is_never_trained_needs_no_optimiser_state(tmp_path, age):
+    task = WithASpareParameter()
+    resumed = train_toy(age(stopped_at(4, tmp_path / "broken", task=task)), task)
+    assert torch.equal(weights(resumed), weights(train_toy(tmp_path / "whole", task)))
+
+
+def test_a_model_is_not_saved_over_a_run(tmp_path, unbroken):
+    model = train_toy(tmp_path, seed=1)
+    before = contents(tmp_path)
+    model.save(tmp_path)  # where it already is
+    with pytest.raises(AbductionError, match="holds a training run"):
+        load(unbroken, Add()).save(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_run_in_slices_of_time_ends_on_the_same_weights(tmp_path, unbroken):
+    for step in (1, 2, 3):
+        model = train_toy(tmp_path, stop_after=0, save_every=3600)
+        assert model.info["cost"]["steps"] == saved_step(tmp_path) == step
+        assert torch.equal(weights(model), weights(load(tmp_path, Add())))
+    assert torch.equal(weights(train_toy(tmp_path, stop_after=3600)), weights(load(unbroken, Add())))
+
+
+def test_accumulate_may_change_on_resuming(tmp_path):
+    before = curve(stopped_at(4, tmp_path))
+    train_toy(tmp_path, accumulate=2)
+    assert curve(tmp_path)[:2] == before and saved_step(tmp_path) == 10
+    assert load(tmp_path, Add()).info["recipe"]["accumulate"] == 2
+
+
+def test_redirected_output_gets_a_line_for_each_interval(tmp_path, capsys):
+    train_toy(tmp_path, progress=True, log_every=5)
+    out, err = capsys.readouterr()
+    assert not out and [line.partition(",")[0] for line in err.splitlines()] == ["step 5 of 10", "step 10 of 10"]
+
+
+def test_a_returned_model_is_not_compiled(tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        torch, "compile", lambda call, **_: lambda *given, **named: calls.append(1) or call(*given, **named)
+    )
+    model = train_toy(tmp_path, hardware=Hardware("cpu", compile=True))
+    assert calls
+    calls.clear()
+    model.solve(Add().draw(1)[0], "none")
+    assert not calls
+
+
+def test_only_the_command_line_retunes_the_allocator(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(platform, "system", lambda: "Linux")
+    monkeypatch.setattr(platform, "libc_ver", lambda: asked.append(1) or ("", ""))
+    evaluate(train_toy(tmp_path), episodes=2, search="none")
+    assert not asked
+    assert main(["evaluate", "--model=arc", "--episodes=1", "--search=none"]) == 0
+    assert asked == [1]
+
+
+@pytest.mark.parametrize(("cores", "trainers", "workers"), [(1, 1, 0), (2, 1, 1), (16, 1, 8), (16, 4, 3)])
+def test_workers_feed_a_gpu_unless_told_otherwise(monkeypatch, cores, trainers, workers):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(cores), raising=False)
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", str(trainers))
+    monkeypatch.setattr("abduction_tx.hardware.choose_device", torch.device)
+    assert Hardware("cuda").worker_count == workers
+    assert Hardware("cuda", workers=0).worker_count == Hardware("cpu").worker_count == 0

@@ -1,5 +1,5 @@
 # Publishes to PyPI when a tag such as v0.1.0 is pushed. PyPI must list this workflow, with the environment `pypi`,
-# as the project's trusted publisher; no token is stored.
+# as the project's trusted publisher; no token is stored. This workflow has never been run.
 name: publish
 
 on:
@@ -13,8 +13,8 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: The tag is the version in settings.ini
@@ -25,7 +25,7 @@ jobs:
           PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
       - run: pipx run build
       - run: pipx run twine check --strict dist/*
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist
           path: dist
@@ -37,7 +37,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: dist
           path: dist

@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 
 from .options import say
 from ..errors import AbductionError
+from ..hardware import keep_freed_memory
 
 # %% ../../nbs/reference/cli/init.ipynb #parser
 _COMMANDS = {
@@ -60,6 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may not have every script
     try:
         options = _parser().parse_args(words)
+        if words[0] != "lab":  # every other command computes, and has the process to itself
+            keep_freed_memory()
         status = options.run(options)
         sys.stdout.flush()
         return status

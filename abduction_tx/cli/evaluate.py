@@ -9,16 +9,18 @@ __all__ = ['add_arguments', 'run']
 import argparse
 from pathlib import Path
 
-from .options import SEARCH_FLAGS, add_flags, given
-from ..tasks.registry import TASK_NAMES
+from .options import SEARCH_FLAGS, add_flags, given, say
+from ..tasks.registry import SHIPPED_MODELS
 
 # %% ../../nbs/reference/cli/evaluate.ipynb #run
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--model", required=True, metavar="NAME|DIR", help=f"{', '.join(TASK_NAMES)}, or a folder")
+    add("--model", required=True, metavar="NAME|DIR", help=f"{', '.join(SHIPPED_MODELS)}, or a folder")
     add("--split", default="test", metavar="NAME", help="the split to draw episodes from (default: test)")
     add("--episodes", type=int, default=500, metavar="N", help="how many to draw (default: 500)")
     add("--files", nargs="+", default=(), metavar="FILE", help="score these files or folders in place of a split")
+    add("--families", action="store_true", help="count files named fill_0, fill_1 and so on as one rule")
+    add("--device", metavar="NAME", help="auto, cpu, cuda, cuda:N or mps (default: cpu)")
     add("--seed", type=int, default=0, metavar="N", help="decides which episodes are drawn (default: 0)")
     add("--record", type=Path, metavar="OUT.json", help="write the result, with its cost and hardware")
     add_flags(parser, "search (default: the model's best)", SEARCH_FLAGS)
@@ -27,6 +29,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from abduction_tx.evaluation import evaluate
 
-    settings = {"files": options.files, "seed": options.seed, "record": options.record, **given(options, SEARCH_FLAGS)}
-    print(evaluate(options.model, options.split, options.episodes, **settings))
+    evaluation = evaluate(
+        options.model,
+        options.split,
+        options.episodes,
+        files=options.files,
+        families=options.families,
+        seed=options.seed,
+        record=options.record,
+        device=options.device,
+        **given(options, SEARCH_FLAGS),
+    )
+    for problem in evaluation.unsuitable:
+        say(f"Counted as wrong: {problem}")
+    print(evaluation)
     return 0

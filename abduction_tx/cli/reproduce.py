@@ -15,7 +15,7 @@ from .train import _HARDWARE
 from ..errors import AbductionError
 from ..experiments.registry import DEFAULT_EXPERIMENTS, EXPERIMENTS, Experiment, get_experiment
 from ..experiments.settings import Job, Settings
-from ..hardware import Hardware, keep_freed_memory
+from ..hardware import Hardware
 
 # %% ../../nbs/reference/cli/reproduce.ipynb #arguments
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -91,7 +91,6 @@ def run(options: argparse.Namespace) -> int:
         raise AbductionError(f"seeds is {options.seeds}; use 1 or more")
     if os.environ.get("WORLD_SIZE", "1") != "1":
         raise AbductionError("reproduce does not run under torchrun; start it once for each GPU, with --device cuda:N")
-    keep_freed_memory()
 
     studies: dict[Settings, list[str]] = {}
     for name, experiment in experiments.items():
