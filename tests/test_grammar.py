@@ -16,7 +16,7 @@ from abduction_tx import AbductionError, Episode, Pair
 from abduction_tx.io.files import read_episodes
 from abduction_tx.records import read_record
 from abduction_tx.tasks.base import PAD
-from abduction_tx.tasks.grammar.rules import Rule, draw_episode, draw_grammar, parse_grammar, split_of
+from abduction_tx.tasks.grammar.rules import Rule, draw_episode, draw_grammar, draw_pairs, parse_grammar, split_of
 from abduction_tx.tasks.grammar.task import Grammars
 from abduction_tx.tasks.grammar.tokens import END, UNSEEN
 from abduction_tx.training.recipes import make_recipe
@@ -45,6 +45,45 @@ def renamed(episode, rename):
         return tuple(Pair([*map(rename, pair.input)], [*map(rename, pair.output)]) for pair in group)
 
     return Episode(pairs(episode.examples), pairs(episode.queries))
+
+
+WORKED = """\
+*SUPPORT*
+IN: tufa OUT: PINK
+IN: kiki tufa fep OUT: BLUE PINK RED
+IN: kiki lug OUT: BLUE BLUE
+IN: kiki fep lug OUT: BLUE RED BLUE RED
+IN: fep dax kiki OUT: BLUE RED BLUE
+IN: tufa zup fep OUT: RED PINK PINK
+
+*QUERY*
+IN: fep dax kiki tufa OUT: BLUE PINK RED BLUE PINK
+IN: tufa fep dax kiki OUT: PINK BLUE RED BLUE
+IN: kiki tufa zup fep OUT: RED BLUE PINK BLUE PINK
+IN: kiki zup fep zup tufa OUT: PINK RED BLUE BLUE RED BLUE BLUE
+IN: tufa zup fep lug OUT: RED PINK PINK RED PINK PINK
+IN: kiki lug zup gazzer OUT: GREEN BLUE BLUE BLUE BLUE
+
+*GRAMMAR*
+tufa -> PINK
+kiki -> BLUE
+fep -> RED
+gazzer -> GREEN
+x1 lug -> [x1] [x1]
+u1 dax x1 -> [x1] [u1] [x1]
+x1 zup u1 -> [u1] [x1] [x1]
+u1 x1 -> [u1] [x1]
+"""
+
+
+def test_the_interpreter_reproduces_a_worked_file(tmp_path):
+    path = tmp_path / "worked.txt"
+    path.write_text(WORKED)
+    (episode,) = read_episodes(path)
+    grammar = parse_grammar(WORKED.partition("*GRAMMAR*")[2])
+    assert (len(episode.examples), len(episode.queries)) == (6, 6)
+    for pair in episode.examples + episode.queries:
+        assert grammar.interpret(pair.input) == pair.output, pair.input
 
 
 def test_the_interpreter_reproduces_the_reference_files():
@@ -107,6 +146,32 @@ def test_mini_scan_is_in_no_split():
         assert split_of(grammar_of(*(rule.replace("kiki", "tufa") for rule in rules), JOIN).rules) == "mini-scan"
     with pytest.raises(AbductionError):
         draw_grammar("mini-scan", Random(0))
+
+
+@pytest.mark.parametrize(("primitives", "functions"), [(2, 0), (2, 1), (3, 2), (2, 3), (6, 3)])
+def test_a_grammar_of_another_size_gives_whole_episodes(primitives, functions):
+    random = Random(0)
+    for _ in range(20):
+        grammar = draw_grammar("train", random, primitives, functions)
+        assert len(set(grammar.primitives.values())) == primitives and len(grammar.rules) == functions + 1
+        assert split_of(grammar.rules) == "train"
+        pairs = draw_pairs(grammar, random)
+        assert len(pairs) == 24 and all(grammar.interpret(words) == tuple(colours) for words, colours in pairs)
+
+
+@pytest.mark.parametrize(
+    ("split", "sizes", "message"),
+    [
+        ("test", {"functions": 2}, "all for training"),
+        ("validation", {"functions": 0}, "all for training"),
+        ("train", {"functions": 4}, "0 to 3 functions"),
+        ("train", {"primitives": 0}, "1 to 6 primitives"),
+        ("train", {"primitives": 7}, "1 to 6 primitives"),
+    ],
+)
+def test_a_size_that_a_split_lacks_is_refused(split, sizes, message):
+    with pytest.raises(AbductionError, match=message):
+        draw_grammar(split, Random(0), **sizes)
 
 
 def test_functions_follow_the_meta_grammar():

@@ -33,6 +33,35 @@ def test_a_drawn_feature_follows_its_rule(rule):
         assert fitting_rules(rows, first, second)[rule] == third
 
 
+WORKED = {  # rows that a rule allows, and near misses that it does not
+    "constant": ({(0, 0, 0), (6, 6, 6)}, {(6, 6, 7)}),
+    "up1": ({(2, 3, 4), (7, 0, 1)}, {(4, 3, 2), (2, 3, 5)}),
+    "up2": ({(1, 3, 5), (5, 7, 1)}, {(5, 3, 1), (1, 2, 3)}),
+    "down1": ({(5, 4, 3), (1, 0, 7)}, {(3, 4, 5)}),
+    "down2": ({(6, 4, 2), (1, 7, 5)}, {(2, 4, 6), (6, 5, 4)}),
+    "add": ({(2, 3, 5), (6, 5, 3)}, {(6, 5, 1), (6, 5, 7)}),
+    "subtract": ({(6, 5, 1), (2, 5, 5)}, {(5, 6, 1), (6, 5, 3)}),  # the first minus the second
+    "distribute": ({(0, 7, 3), (3, 0, 7)}, {(3, 3, 7), (3, 7, 3), (7, 3, 3)}),
+}
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_rule_draws_the_worked_rows_and_not_their_near_misses(rule):
+    tables = draw_features(np.full(2000, RULES.index(rule)), np.random.default_rng(0))
+    rows = set(map(tuple, tables.reshape(-1, 3).tolist()))
+    allowed, near_misses = WORKED[rule]
+    assert allowed <= rows and not near_misses & rows
+    same_values_in_every_row = (np.sort(tables) == np.sort(tables[:, :1])).all()
+    assert same_values_in_every_row == (rule == "distribute")
+
+
+@pytest.mark.parametrize("features", [1, 2, 3, 4])
+def test_a_puzzle_may_have_fewer_features(features):
+    puzzles = draw_puzzles(np.full((50, features), RULES.index("up1")), np.random.default_rng(0))
+    assert puzzles.shape == (50, 3, 3, features)
+    assert np.array_equal(np.sort((puzzles[:, :, :2] + 1) % 8), np.sort(puzzles[:, :, 1:]))
+
+
 def test_columns_are_shuffled_independently_and_rows_alike():
     constants = draw_puzzles(np.zeros((8000, 4), dtype=np.int64), np.random.default_rng(0))
     features = np.einsum("nrcf,r->ncf", constants, [1, 8, 64])  # a feature's three rows as one number
@@ -71,6 +100,16 @@ def test_the_reference_solver_agrees_with_the_annotated_puzzles():
         assert len(posterior) == puzzle["consistent_answers"]
         assert posterior[(tuple(puzzle["bayes_answer"]),)] == pytest.approx(max(posterior.values()))  # ties aside
         assert (tuple(puzzle["test"][0]["output"][0]),) in posterior
+
+
+def test_the_reference_solver_weighs_a_worked_ambiguity():
+    """The first panel's features follow constant, up1, add, and either add or subtract, since a + 4 = a − 4.
+
+    A combination with two additions has half as many orders, so each is twice as likely.
+    """
+    examples = [([[7, 2, 5, 1], [4, 6, 3, 7]], [[3, 7, 5, 4]]), ([[3, 7, 6, 2], [4, 7, 0, 3]], [[5, 3, 6, 1]])]
+    posterior = answer_probabilities(Episode.of(examples, [[[5, 6, 7, 3], [1, 2, 7, 5]]]))
+    assert posterior == pytest.approx({((1, 5, 4, 0),): 2 / 3, ((1, 5, 2, 0),): 1 / 3})
 
 
 def test_the_reference_solver_has_no_answer_when_no_rule_fits():
