@@ -52,7 +52,7 @@ def number_symbols(sentences: _Rows, meanings: _Rows) -> tuple[_Rows, _Rows]:
     colours = _occurrences(meanings, PAIRED)
     word_numbers = np.full(words.rarity.shape, UNSEEN)
     colour_numbers = np.full(colours.rarity.shape, UNSEEN)
-    free = words.holds.any(1)  # [episodes, words]: shown, and not yet paired
+    free = words.holds.sum(1) > 0  # [episodes, words]: shown, and not yet paired
     episode = np.arange(len(sentences))
     commonest_first = colours.rarity.argsort(kind="stable")
 
