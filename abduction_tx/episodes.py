@@ -10,8 +10,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from .errors import AbductionError
+
 # %% ../nbs/1_foundations/1_episodes.ipynb #pair
 Item = tuple[Any, ...]  # a row of colours, a sentence of words, or a grid as a tuple of rows
+Kind = Literal["rows", "words", "raven", "grids"]
 
 
 def _freeze(item: Any) -> Any:
@@ -44,9 +47,6 @@ class Pair:
         object.__setattr__(self, "output", _freeze(self.output))
 
 # %% ../nbs/1_foundations/1_episodes.ipynb #episode
-Kind = Literal["rows", "words", "raven", "grids"]
-
-
 @dataclass(frozen=True)
 class Episode:
     "One puzzle: the examples X, and queries that follow the same rule."
@@ -55,13 +55,23 @@ class Episode:
     queries: tuple[Pair, ...]
     id: str = ""
 
+    def __post_init__(self) -> None:
+        for name in ("examples", "queries"):
+            pairs = getattr(self, name)
+            if not isinstance(pairs, list | tuple) or not all(isinstance(pair, Pair) for pair in pairs):
+                raise AbductionError(f"an episode's {name} must be a list of Pair; for plain lists, use Episode.of")
+            object.__setattr__(self, name, tuple(pairs))
+
     @classmethod
     def of(
         cls, examples: Iterable[tuple[Sequence[Any], Sequence[Any]]], queries: Iterable[Sequence[Any]], id: str = ""
     ) -> "Episode":
         "An episode from (input, output) examples and query inputs, as plain lists."
-        shown = tuple(Pair(_freeze(x), _freeze(y)) for x, y in examples)
-        asked = tuple(Pair(_freeze(x)) for x in queries)
+        try:
+            shown = tuple(Pair(_freeze(x), _freeze(y)) for x, y in examples)
+            asked = tuple(Pair(_freeze(x)) for x in queries)
+        except (TypeError, ValueError) as error:
+            raise AbductionError("give the examples as a list of (input, output), and a list of queries") from error
         return cls(shown, asked, id)
 
     @property

@@ -9,8 +9,10 @@ from shared_data import data_path
 
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.files import MOST_CHARACTERS, read_episodes, scan_episodes, write_episodes
+from abduction_tx.io.files import read_episodes, read_text, scan_episodes, write_episodes
 from abduction_tx.io.lake_baroni import format_lake_baroni
+from abduction_tx.io.lines import MOST_CHARACTERS
+from abduction_tx.io.typed import typed_text
 
 ROWS = Episode.of([([0, 1, 1, 0], [0, 0, 1, 1]), ([2, 0, 0, 0], [0, 2, 0, 0])], [[0, 0, 3, 0]], "p")
 WORDS = Episode.of([(["thé"], ["赤"]), (["thé", "два"], ["赤", "赤"])], [["thé", "два", "два"]], "p")
@@ -20,13 +22,14 @@ TASK = (
     '{"input": [[2, 0, 0, 0]], "output": [[0, 2, 0, 0]]}], "test": [{"input": [[0, 0, 3, 0]]}]}'
 )
 TYPED = "0 1 1 0 -> 0 0 1 1\n2 0 0 0 -> 0 2 0 0\n0 0 3 0 -> ?\n"
+SENTENCES = "thé -> 赤\nthé два -> 赤 赤\nthé два два -> ?\n"
 LAKE = "*SUPPORT*\nIN: thé OUT: 赤\nIN: thé два OUT: 赤 赤\n\n*QUERY*\nIN: thé два два\n"
 CLEAN = {
     "json": (json.dumps(json.loads(TASK), indent=2), [ROWS]),
     "json-lines": (f"{TASK}\n{TASK}\n", [replace(ROWS, id="p#1"), replace(ROWS, id="p#2")]),
     "by-id": (f'{{"a": {TASK},\n"b": {TASK}}}', [replace(ROWS, id="a"), replace(ROWS, id="b")]),
     "typed": (TYPED, [ROWS]),
-    "typed-words": ("thé -> 赤\nthé два -> 赤 赤\nthé два два -> ?", [WORDS]),
+    "typed-words": (SENTENCES, [WORDS]),
     "typed-panels": ("1 2 / 3 4 -> 5 6\n0 1 / 2 3 -> ?", [PANELS]),
     "lake-baroni": (LAKE, [WORDS]),
 }
@@ -87,6 +90,110 @@ def test_other_spellings(file, text, episode):
     assert read_episodes(file(text)) == [episode]
 
 
+LAYOUTS = [
+    *[f"{marker} {{x}} -> {{y}}" for marker in ("{n}.", "{n})", "({n})", "[{n}]", "{n}:", "a)", "ii.", "- {n}.")],
+    *[f"{bullet} {{x}} -> {{y}}" for bullet in ("-", "*", "+", "•", "–", "·\t", ">", "> -", "Example {n}:")],
+    *[f"{{x}} {arrow} {{y}}" for arrow in ("↦", "➡️", "⟹", "⇨", "⭢", "🡒", "▶", "￫", "↔", "---->", "->>", "|->", "~>")],
+    *[f"{{x}} -> {{y}}{end}" for end in (",", ";", " // easy", "// easy", " #easy", " /* easy */", " <!-- a -> b -->")],
+    *[f"{a}{{x}}{b} -> {a}{{y}}{b}" for a, b in ('""', "''", "``", "“”", "‘’", "«»", "[]", "()", ("**", "**"))],
+    *[f"{a}{{x}} -> {{y}}{b}" for a, b in ('""', "``", ("```", "```"), ('"', '",'), ("- `", "`"))],
+    "array([{x}]) -> np.array([{y}], dtype=int8)",
+    "tensor([{x}], device='cuda:0') -> tensor([{y}])",
+    "Input: {x}\nOutput: {y}",
+    "INPUT {n}:\n{x}\nOUTPUT {n}:\n{y}",
+    "Example {n}\n- **Input:** `{x}`\n- **Output:** `{y}`",
+    "{n}. input: {x} -> output: {y}",
+    "IN: {x} OUT: {y}",
+]
+PUZZLES = {
+    "spaced": (TYPED, ROWS),
+    "commas": ("0, 1, 1, 0 -> 0, 0, 1, 1\n2, 0, 0, 0 -> 0, 2, 0, 0\n0, 0, 3, 0 -> ?", ROWS),
+    "floats": ("[0. 1. 1. 0.] -> 0. 0. 1. 1.\n2., 0., 0., 0. -> 0. 2. 0. 0.\n0.0 0.0 3.0 0.0 -> ?", ROWS),
+    "digits": ("0110 -> 0011\n2000 -> 0200\n0030 -> ?", ROWS),
+    "dots": (".11. -> ..11\n2... -> .2..\n..3. -> ?", ROWS),
+    "spaced-dots": (". 1 1 . -> . . 1 1\n2 . . . -> . 2 . .\n. . 3 . -> ?", ROWS),
+    "panels": ("1 2 / 3 4 -> 5 6\n0 1 / 2 3 -> ?", PANELS),
+    "words": (SENTENCES, WORDS),
+}
+
+
+@pytest.mark.parametrize("puzzle", PUZZLES)
+def test_every_layout_of_every_puzzle(puzzle):
+    text, episode = PUZZLES[puzzle]
+    pairs = [line.split(" -> ") for line in text.splitlines()]
+    for layout in ["{x} -> {y}", *LAYOUTS]:
+        laid_out = "\n".join(layout.format(n=n, x=x, y=y) for n, (x, y) in enumerate(pairs, 1))
+        assert read_text(laid_out, "p") == [episode], laid_out
+
+
+@pytest.mark.parametrize("mark", ["", "?,", "?;", "?.", "[?]", "(?)", '"?"', "[?, ?, ?]", "[[?]],", "???", "？", "[]"])
+def test_every_way_to_ask(mark):
+    assert read_text(TYPED.replace("?", mark), "p") == [ROWS]
+    assert read_text(SENTENCES.replace("?", mark), "p") == [WORDS]
+    assert read_text(LAKE.replace("два два", f"два два OUT: {mark}"), "p") == [WORDS]
+
+
+@pytest.mark.parametrize(
+    ("text", "episode"),
+    [
+        *[(LAKE.replace("два два", f"два два{end}"), WORDS) for end in (" ?", "?", " -> ?", " [?]", " // why?")],
+        (LAKE.replace("赤\n", "赤 # easy\n").replace("*QUERY*", "*QUERY* // one"), WORDS),
+        (LAKE.replace("IN:", "- IN:").replace("赤 赤", '"赤", "赤"'), WORDS),
+        (LAKE.replace(" OUT", "\nOUT"), WORDS),
+        ("IN: thé OUT: 赤\nIN: thé два OUT: 赤 赤\nIN: thé два два ?", WORDS),
+        ("['thé'] -> ('赤',)\n['thé', 'два'] -> ('赤', '赤')\n[\"thé\", \"два\", \"два\"] -> ?", WORDS),
+        ("Input: 0110\nOutput: 0011\n\nInput: 2000\nOutput: 0200\n\nInput: 0030\nOutput:", ROWS),
+        ("Examples:\n1. 0110 -> 0011\n2. 2000 -> 0200\n**Query**\n1. 0030 -> ?", ROWS),
+        ("_11_ -> 0 0 1 1\n2… -> ·2··\nTest input: 0030", ROWS),
+        ("[0 1\n 1 0] -> array([0, 0,\n 1, 1])\n[np.int64(2), np.int64(0), 0, 0] -> 0 2 0 0\n0 0 3 0 -> ?", ROWS),
+        ("Input:\n1 2\n3 4\nOutput:\n5 6\nInput:\narray([[0, 1],\n       [2, 3]])\nOutput:", PANELS),
+        ("0. 1. 1. 0. -> 0. 0. 1. 1.\n2. 0. 0. 0. -> 0. 2. 0. 0.\n0. 0. 3. 0. -> ?", ROWS),
+        ("12 / 34 -> 56\n.1 / 23 -> ?", PANELS),
+    ],
+)
+def test_pasted_and_labelled_puzzles(text, episode):
+    assert read_text(text, "p") == [episode]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "up -> ↑\nright -> ➡\nup right -> ?",
+        "a -> A\n- a -> A A\n- - a -> ?",
+        "● ○ -> A\n○ ● -> B\n● ● -> ?",
+        "a -> A\nb -> B\na minus b -> A - B\nb minus a -> ?",
+        "a' -> A\na -> C#\n( a a' ) -> ?",
+        ". - -> A\n- . -> N\n. . -> ?",
+        "red? -> A\ntest red? -> ?",
+    ],
+)
+def test_signs_that_are_words_stay_words(text):
+    (episode,) = read_text(text)
+    assert episode.kind == "words" and typed_text(episode) == text + "\n"
+
+
+def test_known_answers_in_any_spelling():
+    for ending in ("..3. -> ? ...3", "..3. -> [?] . . . 3", "Query: ..3. -> ...3", "Test\nInput: ..3.\nOutput: ...3"):
+        assert read_text(f".11. -> ..11\n{ending}")[0].queries == (Pair((0, 0, 3, 0), (0, 0, 0, 3)),)
+    assert read_text("1. -> .1\n.2 -> ? ..")[0].queries == (Pair((0, 2), (0, 0)),)
+
+
+@pytest.mark.parametrize(
+    ("episode", "kind"),
+    [
+        (ROWS, "rows"),
+        (WORDS, "words"),
+        (PANELS, "raven"),
+        (Episode.of([([[1], [2]], [[1], [2]])], [[[3], [4]]]), "grids"),
+        (Episode.of([], [["dax"]]), "words"),
+        (Episode.of([([], [])], [[]]), "rows"),
+        (Episode((), ()), "rows"),
+    ],
+)
+def test_an_episode_knows_its_kind(episode, kind):
+    assert episode.kind == kind
+
+
 def test_several_queries_with_and_without_answers(file):
     (episode,) = read_episodes(file(TYPED + "4 0 0 0 -> ? 0 4 0 0"))
     assert episode.queries == (Pair((0, 0, 3, 0)), Pair((4, 0, 0, 0), (0, 4, 0, 0)))
@@ -128,7 +235,26 @@ def test_a_folder_is_read_in_natural_order(tmp_path):
         (TASK.replace("3, 0]", "3], [0]"), "rows of 1 and of 3 cells"),
         (TYPED.replace("2 0 0 0", "2 O 0 0"), "line 2, input: 'O' stands among colours"),
         (TYPED.replace("2 0 0 0 ->", "2 0 0 0"), "line 2: .* no arrows"),
-        ("Example 1: " + TYPED, "line 1: 'Example 1:' looks like a label"),
+        ("Shift: " + TYPED, "line 1: 'Shift:' looks like a label"),
+        (TYPED.replace("->", "←"), "line 1: .* no arrows from left to right"),
+        ("-11- -> --11\n--3- -> ?", "line 1, input: '-11-' stands among colours"),
+        (".11. -> ..l1\n..3. -> ?", "line 1, output: '..l1' stands among colours"),
+        ("Input: 1 0\nInput: 2 0\nOutput: 0 2\nInput: 3 0", "line 2: the input on line 1 has no output"),
+        ("Input: 1 0\nOutput: 0 1\nOutput: 0 2\nInput: 3 0", "line 3, input: empty"),
+        ("a -> A Output: B\nb -> ?", "line 1: .* has 2 arrows"),
+        ("Input: a\nOutput: A\nand now\nInput: b", "line 3: 'and now' has no arrows"),
+        (SENTENCES.replace("?", "? 赤。"), "line 3: is '赤。' the same word as '赤'"),
+        ("a -> RED\na twice -> ? red red", "line 2: is 'red' the same word as 'RED'"),
+        ("*SUPPORT*\nIN: a OUT: RED\n*QUERY*\nIN: a a OUT: red red", "line 4: is 'red' the same word as 'RED'"),
+        ('{"train": {"input": ["a"], "output": ["RED"]}, "test": {"input": ["a"], "output": ["red"]}}', "same word"),
+        (SENTENCES.replace("赤 赤", "赤 ?"), r"line 2: a \? stands among words"),
+        (LAKE.replace("два два", "? два"), r"line 6: a \? stands among words"),
+        *[
+            (SENTENCES.replace("赤 赤", f"赤 赤 {remark}"), "line 2: .* looks like a comment")
+            for remark in ("(easy)", "-- easy", "— so easy", "% easy", "; easy", "<- easy")
+        ],
+        ("*SUPPORT*\n\n*QUERY*\nIN: thé", r"no examples: the \*SUPPORT\* section is empty"),
+        ("*SUPPORT*\n*QUERY*\n", "no examples"),
         (TYPED + "\n" + TYPED, "line 5: an example after a query"),
         (TYPED.replace("?", "0 0 0 3"), "no query"),
         ("thé -> rouge\nthé thé -> ?".encode("cp1252"), "line 1, input: .* save the file as UTF-8"),
@@ -142,6 +268,12 @@ def test_a_folder_is_read_in_natural_order(tmp_path):
         pytest.param(TASK.replace("3", "3" * 5000), "thousands of digits", id="long-number"),
         pytest.param(TASK.replace("3,", "3," * 100_000), "limit of .* 100,000 cells", id="long-row"),
         pytest.param("1 -> 1\n" * 2000, "limit of 1,000 pairs", id="many-pairs"),
+        pytest.param("1" * 100_001 + " -> 11\n11 -> ?", "limit of .* 100,000 cells", id="run-together"),
+        pytest.param("1" * 2_000_000 + " -> 11\n11 -> ?", "limit of .* 1,000,000 characters", id="long-line"),
+        pytest.param("a" + "\u0301\u0316" * 100_000 + " -> A\na -> ?", "200 characters in a word", id="accents"),
+        pytest.param(LAKE + "*GRAMMAR*\n" + "a\n" * 20_000, "limit of 20,000 lines", id="many-lines"),
+        pytest.param("\n" * 1_000_000 + "oops", "line 1000001: 'oops' has no arrows", id="blank-lines"),
+        pytest.param("{" + "\n# a" * 100_000 + "\noops", "line 100002, column 1", id="comments-in-json"),
     ],
 )
 def test_a_bad_file_gets_one_line_with_place_and_cause(file, content, message):
@@ -186,6 +318,44 @@ def test_a_file_that_would_mean_something_else_is_not_written(tmp_path):
     with pytest.raises(AbductionError, match="episode 1 cannot be written as lake-baroni"):
         write_episodes(tmp_path / "p.txt", [ROWS], "lake-baroni")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda path: read_episodes([path]), "use a path"),
+        (lambda path: read_episodes(None), "use a path"),
+        (lambda path: read_episodes(0), "use a path"),
+        (lambda path: read_episodes("a\0b"), "null character"),
+        (lambda path: read_text(b"0 -> 1"), "not text"),
+        (lambda path: write_episodes([ROWS], path), "use a path"),
+        (lambda path: write_episodes(path.parent, [ROWS]), "a folder"),
+        (lambda path: write_episodes(path / "inside.txt", [ROWS]), "cannot write"),
+        (lambda path: write_episodes(path, ROWS), "a list of episodes"),
+        (lambda path: write_episodes(path, []), "0 episodes"),
+        (lambda path: write_episodes(path, [ROWS, "text"]), "episode 2 .* not an Episode"),
+        (lambda path: write_episodes(path, [ROWS], ["json"]), "no format"),
+        (lambda path: write_episodes(path, [Episode.of([([{1}], [1])], [[1]])]), "not a list of whole numbers"),
+        (lambda path: write_episodes(path, [Episode.of([(1, 1)], [1])], "typed"), "not a list of whole numbers"),
+        (lambda path: write_episodes(path, [replace(ROWS, id=7)]), "read back as another"),
+        (lambda path: write_episodes(path, [replace(ROWS, id="\ud800")]), "not valid UTF-8"),
+        (lambda path: write_episodes(path, [Episode.of([(["a"], ["B", "//"])], [["a"]])], "typed"), "as another"),
+        (lambda path: Episode.of([[0, 1, 1]], [[0]]), r"list of \(input, output\)"),
+        (lambda path: Episode([([0], [1])], []), "list of Pair"),
+    ],
+)
+def test_bad_arguments_are_refused_and_change_no_file(file, call, message):
+    path = file(TYPED)
+    with pytest.raises(AbductionError, match=message):
+        call(path)
+    assert list(path.parent.iterdir()) == [path] and path.read_text() == TYPED
+
+
+def test_json_keeps_ids_answers_large_numbers_and_any_word(tmp_path):
+    signs = Episode((Pair(["->", "?", '"a"', "//"], ["(easy)", "#"]),), (Pair(["?"], ["#"]),), "line\u2028break")
+    episodes = [signs, Episode.of([([12], [13])], [[14]], "#1"), PANELS]
+    write_episodes(tmp_path / "all.jsonl", iter(episodes))
+    assert read_episodes(tmp_path / "all.jsonl") == episodes
 
 
 def test_lake_and_baronis_own_files_are_written_back_as_they_were():
