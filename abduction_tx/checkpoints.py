@@ -20,8 +20,9 @@ from torch import Tensor
 
 from .config import check_number
 from .errors import AbductionError
-from .models.abduction import AbductionTransformer, ModelConfig
-from .models.baselines import build_network
+from .models.base import Network
+from .models.config import ModelConfig
+from .models.registry import build_network
 from .storage import as_path, read_versioned, write_together
 from .tasks.base import Batch, Task
 from .tasks.registry import SHIPPED_MODELS, TASK_NAMES, get_task
@@ -39,7 +40,7 @@ STATE_FILE = "state.safetensors"
 class Checkpoint:
     "A network, its task, and how it was made."
 
-    network: AbductionTransformer
+    network: Network
     task: Task
     info: dict[str, Any]  # "recipe", "command" and "cost"
     library: Batch | None = None  # one training episode per rule, for chained hypotheses
@@ -56,7 +57,6 @@ ADDED_FIELDS: dict[str, Any] = {
     "prior_delta": 0.0,
     "curriculum": 0.0,
     "search_clip": 0.0,
-    "search_from": 0.0,
 }
 _FREE_FIELDS = ("accumulate",)  # may change in the course of a run
 

@@ -16,10 +16,17 @@ from .errors import AbductionError
 
 # %% ../nbs/reference/config.ipynb #option
 def option(
-    default: Any, help: str, *, least: float = 0, most: float = math.inf, choices: Collection[str] | None = None
+    default: Any,
+    help: str,
+    *,
+    least: float = 0,
+    most: float = math.inf,
+    infinite: bool = False,  # is infinity itself a value?
+    choices: Collection[str] | None = None,
 ) -> Any:
     "A field with its help text. A number must lie from `least` to `most`; `choices` is for names kept in a table."
-    return field(default=default, metadata={"help": help, "least": least, "most": most, "choices": choices})
+    metadata = {"help": help, "least": least, "most": most, "infinite": infinite, "choices": choices}
+    return field(default=default, metadata=metadata)
 
 
 def options_of(config: Any) -> list[Field[Any]]:
@@ -53,5 +60,5 @@ def check_options(config: Any) -> None:
             raise AbductionError(f"{setting.name} is {value!r}; use {' or '.join(choices)}")
         if setting.type is bool and value not in (True, False):
             raise AbductionError(f"{setting.name} is {value!r}; use True or False")
-        if setting.type in (int, float):
+        if setting.type in (int, float) and not (setting.metadata["infinite"] and value == math.inf):
             check_number(setting.name, value, setting.type, setting.metadata["least"], setting.metadata["most"])

@@ -6,7 +6,7 @@ import torch
 from abduction_tx import AbductionError, evaluate, get_task, load, train
 from abduction_tx.hardware import Hardware
 from abduction_tx.models.abduction import AbductionTransformer, ModelConfig, average, decode_from_others
-from abduction_tx.models.baselines import build_network
+from abduction_tx.models.registry import build_network
 from abduction_tx.records import read_record
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.step import Learner
@@ -146,7 +146,8 @@ def test_a_class_refuses_another_architectures_config():
 def test_a_shipped_baseline_is_the_first_seed_of_table_1_and_has_learned(arch):
     model = load(f"arc-{arch}")
     record = read_record(f"reproduce/cpu/arc/{arch}/seed-0/test-{'none' if arch == 'decoder-only' else 'gradient-100'}")
-    assert {key: model.info[key] for key in ("recipe", "cost")}.items() <= record["budget"]["training"].items()
+    training = record["budget"]["training"]
+    assert training["recipe"].items() <= model.info["recipe"].items() and training["cost"] == model.info["cost"]
     assert evaluate(model, "train", 60, "none", progress=False).accuracy > 0.8
 
 

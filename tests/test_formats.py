@@ -27,7 +27,6 @@ RELEASED = {
     "prior_delta": 0.0,
     "curriculum": 0.0,
     "search_clip": 0.0,
-    "search_from": 0.0,
 }
 
 

@@ -11,7 +11,7 @@ from abduction_tx import AbductionError, get_task
 from abduction_tx.cli import main
 from abduction_tx.experiments import plan, study
 from abduction_tx.experiments.summary import summarise, write_summary
-from abduction_tx.models.baselines import build_network
+from abduction_tx.models.registry import build_network
 from abduction_tx.records import read_record, results_folder
 from abduction_tx.training import recipes
 

@@ -10,8 +10,7 @@ import argparse
 import os
 from pathlib import Path
 
-from .options import add_flags, given, say
-from .train import _HARDWARE
+from .options import HARDWARE_FLAGS, add_flags, given, say
 from ..errors import AbductionError
 from ..experiments.registry import DEFAULT_EXPERIMENTS, EXPERIMENTS, Experiment, get_experiment
 from ..experiments.settings import Job, Settings
@@ -33,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--runs", type=Path, metavar="DIR", help="for run folders (default: runs; for studies, runs/reproduce)")
     add("--accumulate", type=int, default=1, metavar="N", help="parts in which to work through a batch (default: 1)")
     add("--list", action="store_true", help="name the records that are missing, and stop")
-    add_flags(parser, "hardware", _HARDWARE)
+    add_flags(parser, "hardware", HARDWARE_FLAGS)
 
 # %% ../../nbs/reference/cli/reproduce.ipynb #settings
 def _settings(experiment: Experiment, options: argparse.Namespace) -> Settings:
@@ -41,7 +40,7 @@ def _settings(experiment: Experiment, options: argparse.Namespace) -> Settings:
     return Settings(
         results=options.results or Path("results", subfolder),
         runs=options.runs or Path("runs", subfolder),
-        hardware=Hardware(**given(options, _HARDWARE)),
+        hardware=Hardware(**given(options, HARDWARE_FLAGS)),
         preset=options.preset or experiment.preset,
         seeds=options.seeds or experiment.seeds,
         accumulate=options.accumulate,

@@ -9,82 +9,41 @@ __all__ = ['add_arguments', 'run']
 import argparse
 import os
 from pathlib import Path
-from typing import Any
 
-from .options import add_flags, given, say
+from .options import HARDWARE_FLAGS, Flag, add_flags, flags_of, given, say
+from ..hardware import Hardware
+from ..models.config import ModelConfig
 from ..tasks.registry import TASK_NAMES
-
-# %% ../../nbs/reference/cli/train.ipynb #recipe-flags
-_RECIPE: dict[str, tuple[Any, str]] = {
-    "seed": (int, "decides the first weights and every episode"),
-    "split": (str, "the split to draw episodes from"),
-    "steps": (int, "the length of the run"),
-    "batch_size": (int, "episodes per step, over all processes"),
-    "accumulate": (int, "parts in which each process works through its share of a batch"),
-    "targets": (("every-pair", "queries"), "which pairs of an episode are decoded"),
-    "optimizer": (("muon", "adamw"), "Muon takes the blocks' matrices and leaves the rest to AdamW"),
-    "rate": (float, "AdamW's learning rate"),
-    "muon_rate": (float, "Muon's learning rate"),
-    "weight_decay": (float, "the optimizers' weight decay"),
-    "clip": (float, "the largest norm of a gradient"),
-    "warmup": (int, "steps over which the rates rise"),
-    "decay": (float, "the last part of the run, over which the rates fall to zero"),
-    "dirichlet_weight": (float, "the weight of the Dirichlet KL"),
-    "gaussian_weight": (float, "the weight of the Gaussian KL"),
-    "kl_ramp": (float, "the first part of the run, over which the KL weights rise"),
-    "search_steps": (int, "steps of gradient search inside each training step"),
-    "search_rate": (float, "the size of those steps"),
-}
+from ..training.recipes import PRESETS, Recipe
 
 # %% ../../nbs/reference/cli/train.ipynb #other-flags
-_NETWORK: dict[str, tuple[Any, str]] = {
-    "arch": (
-        ("abduction", "lpn", "lpn-sliced", "deterministic", "decoder-only", "lake-baroni"),
-        "ours, or a baseline of its size",
-    ),
-    "width": (int, "the size of a token's vector"),
-    "heads": (int, "attention heads"),
-    "hidden": (int, "the MLP's width"),
-    "encoder_layers": (int, "blocks in the encoder"),
-    "decoder_layers": (int, "blocks in the decoder"),
-    "gated": (bool, "a gated MLP"),
-    "plain_tokens": (bool, "the paper's tokens in place of the task's own"),
-    "counts": (("softplus", "relu"), "what makes pseudo-counts non-negative"),
-    "mean": (("union", "elementwise"), "how the pairs' mixtures are averaged"),
-    "tokens_per_component": (int, "neighbouring tokens that are averaged into one component"),
-    "joint_examples": (bool, "in the decoder-only baseline, each example also reads those before it"),
-}
-_HARDWARE: dict[str, tuple[Any, str]] = {
-    "device": (str, "auto, cpu, cuda, cuda:N or mps"),
-    "precision": (("auto", "bfloat16", "float32"), "auto takes bfloat16 where the hardware has it"),
-    "compile": (bool, "compile the blocks with torch.compile"),
-    "plain": (bool, "no fused kernels: the reference for the fast path"),
-    "workers": (int, "processes that draw episodes ahead of the trainer"),
-}
-_LOGGING: dict[str, tuple[Any, str]] = {
-    "tensorboard": (bool, "also write TensorBoard events, in DIR/tensorboard"),
-    "log_every": (int, "steps between lines of metrics.jsonl"),
-    "save_every": (float, "seconds between checkpoints"),
+_RECIPE = flags_of(Recipe)
+_NETWORK = flags_of(ModelConfig)
+_LOGGING = {
+    "tensorboard": Flag(bool, "also write TensorBoard events, in DIR/tensorboard"),
+    "log_every": Flag(int, "steps between lines of metrics.jsonl"),
+    "save_every": Flag(float, "seconds between checkpoints"),
 }
 
 # %% ../../nbs/reference/cli/train.ipynb #run
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s TASK --out DIR [--preset quick|cpu|paper] [options]"
+    presets = "|".join(PRESETS)
+    parser.usage = f"%(prog)s TASK --out DIR [--preset {presets}] [options]"
     add = parser.add_argument
     add("task", choices=TASK_NAMES, metavar="TASK", help=", ".join(TASK_NAMES))
     add("--out", type=Path, required=True, metavar="DIR", help="the run's folder; repeat the command to resume")
-    add("--preset", default="quick", metavar="quick|cpu|paper", help="the recipe to start from (default: quick)")
+    add("--preset", default="quick", metavar=presets, help="the recipe to start from (default: quick)")
     add_flags(parser, "recipe (default: the preset's)", _RECIPE)
     add_flags(parser, "network (default: the preset's)", _NETWORK)
-    add_flags(parser, "hardware (may change when a run is resumed)", _HARDWARE)
+    add_flags(parser, "hardware (may change when a run is resumed)", HARDWARE_FLAGS)
     add_flags(parser, "logging", _LOGGING)
 
 
 def run(options: argparse.Namespace) -> int:
-    from abduction_tx.hardware import Hardware
     from abduction_tx.training.loop import train
 
-    hardware, changes = Hardware(**given(options, _HARDWARE)), given(options, _LOGGING | _RECIPE | _NETWORK)
+    hardware = Hardware(**given(options, HARDWARE_FLAGS))
+    changes = given(options, _LOGGING | _RECIPE | _NETWORK)
     cost = train(options.task, options.out, options.preset, hardware=hardware, **changes).info["cost"]
     if os.environ.get("RANK", "0") == "0":
         folder = f"./{options.out}" if str(options.out) in TASK_NAMES else options.out

@@ -12,26 +12,31 @@ import torch
 
 from ..episodes import Episode
 from ..models.abduction import rows_right, token_losses
-from ..search.chain import Chain
-from ..search.gradient import SearchConfig
-from ..solving import Model, Solution, _apply, prepare
+from ..search.base import Chain
+from ..search.config import SearchConfig
+from ..solving import Model, Solution, apply_chain, prepare
 
 # %% ../../nbs/reference/experiments/fine_tuning.ipynb #fine-tune
 def fine_tune(model: Model, episode: Episode, steps: int, rate: float) -> Solution:
     "Hold the first guess still, and fit a copy of the decoder to the examples. Stops and chooses as search does."
-    batch, network = prepare(model.task, episode).to(model.device), deepcopy(model.network)
+    batch = prepare(model.task, episode).to(model.device)
+    network = deepcopy(model.network)
     inputs, outputs = batch.inputs[:, : batch.examples], batch.outputs[:, : batch.examples]
     hypothesis = network.hypothesise(inputs, outputs).detach()
     weights = [
         weight.requires_grad_() for name, weight in network.named_parameters() if not name.startswith("encoder.")
     ]
     optimizer = torch.optim.Adam(weights, rate, betas=(0.9, 0.9), fused=True)
-    best, kept = (True, torch.inf), [weight.detach().clone() for weight in weights]
+    best_rank = (True, torch.inf)  # as in search: explaining the examples comes first, then a low loss
+    kept = [weight.detach().clone() for weight in weights]
     for step in range(steps + 1):
         log_probs = network.decode(hypothesis, inputs, outputs)
-        loss, fits = token_losses(log_probs, outputs).sum(), bool(rows_right(log_probs.argmax(-1), outputs).all())
-        if (not fits, loss.item()) < best:
-            best, kept = (not fits, loss.item()), [weight.detach().clone() for weight in weights]
+        loss = token_losses(log_probs, outputs).sum()
+        fits = bool(rows_right(log_probs.argmax(-1), outputs).all())
+        rank = (not fits, loss.item())
+        if rank < best_rank:
+            best_rank = rank
+            kept = [weight.detach().clone() for weight in weights]
         if step == steps or (fits and loss < SearchConfig.tolerance):
             break
         optimizer.zero_grad()
@@ -39,4 +44,4 @@ def fine_tune(model: Model, episode: Episode, steps: int, rate: float) -> Soluti
         optimizer.step()
     for weight, value in zip(weights, kept, strict=True):
         weight.requires_grad_(False).copy_(value)
-    return _apply(network, model.task, episode, batch, Chain((), (hypothesis,), step), "fine-tune")
+    return apply_chain(network, model.task, episode, batch, Chain.single(hypothesis, step), "fine-tune")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ..models.baselines import NETWORKS
+from ..models.registry import ARCHITECTURES
 from ..tasks.registry import get_task
 from ..training.recipes import make_recipe
 
@@ -25,7 +25,7 @@ def variants(task: str, preset: str) -> dict[str, dict[str, Any]]:
     base = make_recipe(get_task(task), preset)
     tokens = 96 if base.model.plain_tokens else 48  # in one pair of 1-D ARC
     changes: dict[str, dict[str, Any]] = {
-        **{arch: {"arch": arch} for arch in NETWORKS},
+        **{arch: {"arch": arch} for arch in ARCHITECTURES},
         "no-kl": {"dirichlet_weight": 0.0, "gaussian_weight": 0.0},
         "no-search": {"search_steps": 0},
     }

@@ -6,7 +6,7 @@
 __all__ = ['TASK_NAMES', 'BASELINE_NAMES', 'SHIPPED_MODELS', 'get_task']
 
 # %% ../../nbs/reference/tasks/registry.ipynb #imports
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from ..errors import AbductionError
@@ -16,11 +16,12 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/reference/tasks/registry.ipynb #registry
 _CLASSES = {
-    "arc": "arc.task.Arc",
-    "arc-wide": "arc.wide.ArcWide",
-    "sraven-90": "sraven.task.Sraven90",
-    "sraven-1": "sraven.task.Sraven1",
-    "grammar": "grammar.task.Grammars",
+    "arc": "abduction_tx.tasks.arc.task:Arc",
+    "arc-short": "abduction_tx.tasks.arc.task:ArcShort",
+    "arc-wide": "abduction_tx.tasks.arc.wide:ArcWide",
+    "sraven-90": "abduction_tx.tasks.sraven.task:Sraven90",
+    "sraven-1": "abduction_tx.tasks.sraven.task:Sraven1",
+    "grammar": "abduction_tx.tasks.grammar.task:Grammars",
 }
 TASK_NAMES = tuple(_CLASSES)
 BASELINE_NAMES = ("arc-lpn", "arc-deterministic", "arc-decoder-only")  # further shipped models, of the task arc
@@ -29,7 +30,6 @@ SHIPPED_MODELS = TASK_NAMES + BASELINE_NAMES  # the folders under pretrained/
 
 def get_task(name: str) -> "Task":
     "One of the library's tasks. Each has a shipped model of the same name."
-    if name not in _CLASSES:
+    if name not in TASK_NAMES:
         raise AbductionError(f"there is no task {name!r}; use {', '.join(TASK_NAMES)}, or pass a Task object in Python")
-    module, _, task = _CLASSES[name].rpartition(".")
-    return getattr(import_module(f"abduction_tx.tasks.{module}"), task)()
+    return resolve_name(_CLASSES[name])()

@@ -13,37 +13,54 @@ import numpy as np
 import torch
 
 from .families import FAMILIES, SHORTEST_ROW, draw_family
-from .rules import SPLITS
+from .rules import SPLITS, Rows
 from .task import PAIRS, Arc, draw_pairs
 from ..base import Batch
 
+# %% ../../../nbs/reference/tasks/arc/wide.ipynb #draw
+_SLOW_FAMILIES = ("recolor_cnt", "recolor_oe", "recolor_cnt", "recolor_oe", "recolor_cmp", "recolor_all", "mirror")
+_MIXES = {"train": (*FAMILIES, *_SLOW_FAMILIES), "families": FAMILIES}
+_LONGEST = 96
+
+
+def _draw_length(rng: np.random.Generator) -> int:
+    longest = rng.choice([36, 56, _LONGEST], p=[0.68, 0.2, 0.12])
+    shortest = SHORTEST_ROW if longest == 36 else 32
+    return int(rng.integers(shortest, longest + 1))
+
+
+def _draw_families(families: list[str], length: int, rng: np.random.Generator) -> Rows:
+    "Inputs and outputs [2, episodes, pairs, length]."
+    chance = random.Random(int(rng.integers(2**62)))  # far quicker than numpy for single numbers
+    drawn = np.array([draw_family(family, length, PAIRS, chance) for family in families], dtype=np.int64)
+    return drawn.reshape(-1, PAIRS, 2, length).transpose(2, 0, 1, 3)
+
 # %% ../../../nbs/reference/tasks/arc/wide.ipynb #task
-_PRACTICE = (*FAMILIES, *("recolor_cnt", "recolor_oe") * 2, "recolor_cmp", "recolor_all", "mirror")
+_COMPACT = {"width": 48, "heads": 3, "hidden": 96, "tokens_per_component": 2}
 
 
 class ArcWide(Arc):
     "1-D ARC as in the public benchmark. A split is one of `splits`, or the name of one rule or family."
 
-    name, input_length, output_length = "arc-wide", 96, 96
+    name = "arc-wide"
+    input_length = output_length = _LONGEST
     splits = ("train", "families", "validation", "test")
     search: dict[str, Any] = {"method": "gradient"}
     presets: dict[str, dict[str, Any]] = {
-        "quick": {"steps": 2000, "width": 48, "heads": 3, "hidden": 96, "decoder_layers": 2, "tokens_per_component": 2},
-        "cpu": {"steps": 11000, "width": 48, "heads": 3, "hidden": 96, "tokens_per_component": 2},
+        "quick": _COMPACT | {"steps": 2000, "decoder_layers": 2},
+        "cpu": _COMPACT | {"steps": 11000},
     }
 
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
-        if split not in ("train", "families", *FAMILIES):
+        if split not in (*_MIXES, *FAMILIES):
             return super().sample(count, split, rng)
-        longest = rng.choice([36, 56, self.input_length], p=[0.68, 0.2, 0.12])
-        length = int(rng.integers(SHORTEST_ROW if longest == 36 else 32, longest + 1))
-        ours = rng.binomial(count, 0.3) if split == "train" and length >= 20 else 0
-        rules = rng.choice(list(SPLITS["train"]), ours).tolist()
-        families = rng.choice({"train": _PRACTICE, "families": FAMILIES}.get(split, (split,)), count - ours).tolist()
-        chance = random.Random(int(rng.integers(2**62)))  # far quicker than numpy for single numbers
-        drawn = np.array([draw_family(family, length, PAIRS, chance) for family in families], dtype=np.int64)
-        theirs = drawn.reshape(-1, PAIRS, 2, length).transpose(2, 0, 1, 3)
-        inputs, outputs = torch.from_numpy(np.concatenate([draw_pairs(rules, SPLITS["train"], length, rng), theirs], 1))
+        length = _draw_length(rng)
+        our_count = rng.binomial(count, 0.3) if split == "train" and length >= 20 else 0
+        rules = rng.choice(list(SPLITS["train"]), our_count).tolist()
+        families = rng.choice(_MIXES.get(split, (split,)), count - our_count).tolist()
+        theirs = _draw_families(families, length, rng)
+        ours = draw_pairs(rules, SPLITS["train"], length, rng)
+        inputs, outputs = torch.from_numpy(np.concatenate([ours, theirs], 1))
         return Batch(inputs, outputs, PAIRS - 1, (*rules, *families))
 
     def padded_length(self, longest: int) -> int:

@@ -6,8 +6,10 @@
 __all__ = ['Grammars']
 
 # %% ../../../nbs/reference/tasks/grammar/task.ipynb #imports
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import lru_cache
 from random import Random
 from typing import Any
@@ -28,25 +30,30 @@ _Rows = NDArray[np.int64]
 
 def _rows(items: Sequence[Sequence[str]], names: Sequence[str]) -> _Rows:
     "Each name's place in `names`, padded: [items, places]."
-    numbers, rows = {name: number for number, name in enumerate(names)}, np.full((len(items), LONGEST), PAD)
+    numbers = {name: number for number, name in enumerate(names)}
     lengths = np.fromiter(map(len, items), int, len(items))
+    rows = np.full((len(items), LONGEST), PAD)
     rows[np.arange(LONGEST) < lengths[:, None]] = [numbers[name] for item in items for name in item]
     return rows
 
 
 def _renumber(rows: _Rows, numbers: _Rows) -> _Rows:
     "Look up `rows` [episodes, pairs, places] in each episode's own `numbers`."
-    return np.where(rows == PAD, PAD, numbers[np.arange(len(rows))[:, None, None], rows])
+    episode = np.arange(len(rows))[:, None, None]
+    return np.where(rows == PAD, PAD, numbers[episode, rows])
 
 
 def _batch(sentences: _Rows, meanings: _Rows, examples: int, words: _Rows, colours: _Rows) -> Batch:
     "Renumber both sides, and put `END` after every output that has room for it."
     outputs = _renumber(meanings, colours)
-    outputs[..., 1:][(meanings[..., 1:] == PAD) & (meanings[..., :-1] != PAD)] = END
+    first_empty = (meanings[..., 1:] == PAD) & (meanings[..., :-1] != PAD)
+    outputs[..., 1:][first_empty] = END
     return Batch(torch.from_numpy(_renumber(sentences, words)), torch.from_numpy(outputs), examples)
 
-# %% ../../../nbs/reference/tasks/grammar/task.ipynb #sample
-_EXAMPLES, _PAIRS, _HARD_QUERIES = 14, 24, 6
+# %% ../../../nbs/reference/tasks/grammar/task.ipynb #split
+_EXAMPLES = 14
+_PAIRS = 24
+_HARD_QUERIES = 6
 
 
 def _read_split(split: str) -> tuple[str, int]:
@@ -60,32 +67,36 @@ def _read_split(split: str) -> tuple[str, int]:
         f"grammar has no split {split!r}; use {', '.join(Grammars.splits)}, or test-1 to test-14 for fewer examples"
     )
 
-
-def _sample(count: int, split: str, rng: np.random.Generator) -> Batch:
-    (grammars, examples), random = _read_split(split), Random(int(rng.integers(1 << 62)))
-    pairs = [pair for _ in range(count) for pair in draw_pairs(draw_grammar(grammars, random), random)]
-    sentences, meanings = (
-        _rows(side, names).reshape(count, _PAIRS, LONGEST)
-        for side, names in zip(zip(*pairs, strict=True), (WORDS, COLOURS), strict=True)
-    )
+# %% ../../../nbs/reference/tasks/grammar/task.ipynb #sample
+def _sample(count: int, split: str, functions: int, rng: np.random.Generator) -> Batch:
+    grammars, examples = _read_split(split)
+    random = Random(int(rng.integers(1 << 62)))
+    pairs = []
+    for _ in range(count):
+        pairs += draw_pairs(draw_grammar(grammars, random, functions=functions), random)
+    sentences = _rows([sentence for sentence, _ in pairs], WORDS).reshape(count, _PAIRS, LONGEST)
+    meanings = _rows([meaning for _, meaning in pairs], COLOURS).reshape(count, _PAIRS, LONGEST)
     queries = np.tile(np.arange(_EXAMPLES, _PAIRS), (count, 1))
     if split == "train-mixed":
         examples = _EXAMPLES if rng.random() < 0.7 else int(rng.integers(1, _EXAMPLES, 2).max())
         weights = (sentences[:, _EXAMPLES:] != PAD).sum(-1) ** 2
         queries = _EXAMPLES + (rng.exponential(size=weights.shape) / weights).argsort()[:, :_HARD_QUERIES]
-    kept = np.arange(count)[:, None], np.concatenate([np.tile(np.arange(examples), (count, 1)), queries], 1)
     words, colours = number_symbols(sentences[:, :examples], meanings[:, :examples])
     if split == "train-unpaired":
         words, colours = (np.where(new == UNSEEN, UNSEEN, np.arange(new.shape[1])) for new in (words, colours))
-    return _batch(sentences[kept], meanings[kept], examples, words, colours)
+    episode = np.arange(count)[:, None]
+    kept = np.concatenate([np.tile(np.arange(examples), (count, 1)), queries], 1)
+    return _batch(sentences[episode, kept], meanings[episode, kept], examples, words, colours)
 
 # %% ../../../nbs/reference/tasks/grammar/task.ipynb #check-episode
 def _problem(pair: Pair, is_example: bool) -> str | None:
     "Why the model cannot take this pair, if it cannot."
-    sides = [(pair.input, "words")] + [(pair.output or (), "colours")] * is_example
-    for side, unit in sides:
+    sides = {"words": pair.input}
+    if is_example:
+        sides["colours"] = pair.output or ()
+    for unit, side in sides.items():
         if not isinstance(side, tuple) or not all(isinstance(name, str) for name in side):
-            return f"not a list of {unit}, but the grammar model solves sentences; use another model"
+            return f"not a list of {unit}, but the grammar model solves sentences"
         if not 0 < len(side) <= LONGEST:
             return f"{len(side)} {unit} in a row, but the grammar model takes 1 to {LONGEST}"
     return None
@@ -113,40 +124,77 @@ def _vocabulary(episode: Episode) -> tuple[list[str], list[str]]:
 
 def _number(episode: Episode) -> tuple[Batch, dict[int, str]]:
     "An episode as a batch of one, and the colour that each symbol stands for."
-    (words, colours), pairs, shown = _vocabulary(episode), episode.examples + episode.queries, len(episode.examples)
-    sentences = _rows([pair.input for pair in pairs], words)[None]
+    words, colours = _vocabulary(episode)
+    shown = len(episode.examples)
+    sentences = _rows([pair.input for pair in episode.examples + episode.queries], words)[None]
     meanings = _rows([pair.output or () for pair in episode.examples] + [()] * len(episode.queries), colours)[None]
-    numbers = number_symbols(sentences[:, :shown], meanings[:, :shown])
-    return _batch(sentences, meanings, shown, *numbers), dict(zip(numbers[1][0].tolist(), colours, strict=False))
+    word_numbers, colour_numbers = number_symbols(sentences[:, :shown], meanings[:, :shown])
+    names = dict(zip(colour_numbers[0].tolist(), colours, strict=False))
+    return _batch(sentences, meanings, shown, word_numbers, colour_numbers), names
 
 # %% ../../../nbs/reference/tasks/grammar/task.ipynb #colour-names
 @lru_cache(1)  # an episode's pairs are decoded one after another
 def _colour_names(episode: Episode) -> dict[int, str]:
     return _number(episode)[1]
 
+# %% ../../../nbs/reference/tasks/grammar/task.ipynb #warnings
+def _warnings(episode: Episode, predictions: Sequence[Item]) -> Iterator[str]:
+    shown = dict.fromkeys(word for pair in episode.examples for word in pair.input)
+    for number, (query, prediction) in enumerate(zip(episode.queries, predictions, strict=True), 1):
+        for word in dict.fromkeys(query.input):
+            if word not in shown:
+                similar = get_close_matches(word.casefold(), list(shown), 1)
+                hint = f" (did you mean {similar[0]!r}?)" if similar else ""
+                yield f"query {number}: no example shows the word {word!r}{hint}, so the answer is a guess"
+        if len(prediction) == LONGEST:
+            yield f"query {number}: the answer reached the model's limit of {LONGEST} colours, and may be cut short"
+
+# %% ../../../nbs/reference/tasks/grammar/task.ipynb #settings
+_COMPACT = {
+    "split": "train-mixed",
+    "targets": "queries",
+    "batch_size": 32,
+    "encoder_layers": 2,
+    "decoder_layers": 5,
+    "dirichlet_weight": 1e-4,
+    "gaussian_weight": 1e-5,
+    "muon_rate": 0.008,
+    "decay": 0.6,
+}
+
 # %% ../../../nbs/reference/tasks/grammar/task.ipynb #task
 class Grammars(Task):
     "Grammar induction. Besides `splits`, a name such as `test-5` keeps only the first 5 examples."
 
-    name, symbols, input_length, output_length, most_examples = "grammar", END + 1, LONGEST, LONGEST, _EXAMPLES
+    name = "grammar"
+    kind = "words"
+    symbols = END + 1
+    input_length = output_length = LONGEST
+    most_examples = _EXAMPLES
+    functions = 3  # of the grammars that `sample` draws
     splits = ("train", "validation", "test", "train-mixed", "train-unpaired")
     search: dict[str, Any] = {"steps": 30}
-    _compact = {
-        **{"split": "train-mixed", "targets": "queries", "batch_size": 32, "encoder_layers": 2, "decoder_layers": 5},
-        **{"dirichlet_weight": 1e-4, "gaussian_weight": 1e-5, "muon_rate": 0.008, "decay": 0.6},
-    }
     presets: dict[str, dict[str, Any]] = {
-        "quick": _compact | {"steps": 800},
-        "cpu": _compact | {"steps": 8000},
+        "quick": _COMPACT | {"steps": 800},
+        "cpu": _COMPACT | {"steps": 8000},
+        "plain": {"split": "train-unpaired", "batch_size": 8, "steps": 8000, "curriculum": 0.5},
         "paper": {"split": "train-unpaired", "decoder_layers": 4},  # Table 5
     }
 
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
-        return _sample(count, split, rng)
+        return _sample(count, split, self.functions, rng)
+
+    def easier(self, difficulty: float, rng: np.random.Generator) -> "Grammars":
+        "Grammars with no function, then one, then two."
+        task = copy(self)
+        task.functions = int(self.functions * difficulty)
+        return task
 
     def draw(self, count: int, split: str = "train", seed: int = 0) -> list[Episode]:
         "Episodes in words. One seed gives the same grammars and queries for any number of examples."
-        (grammars, examples), random, episodes = _read_split(split), Random(seed), []
+        grammars, examples = _read_split(split)
+        random = Random(seed)
+        episodes = []
         for number in range(count):
             grammar = draw_grammar(grammars, random)
             recursive = sum("x1" in rule.left for rule in grammar.rules[:-1])
@@ -162,12 +210,21 @@ class Grammars(Task):
     def decode(self, symbols: list[int], episode: Episode, pair: Pair) -> Item:
         "Colours up to `END`, with `?` for one that no example names."
         names = _colour_names(episode)
-        return tuple(names.get(symbol, "?") for symbol in symbols[: [*symbols, END].index(END)])
+        length = [*symbols, END].index(END)
+        return tuple(names.get(symbol, "?") for symbol in symbols[:length])
+
+    def warnings(self, episode: Episode, predictions: Sequence[Item]) -> list[str]:
+        return list(_warnings(episode, predictions))
 
     def episodes(self, batch: Batch) -> list[Episode]:
         "A sampled batch has lost its names, so each symbol gets the word or colour of its number."
-        inputs, outputs = (
-            [[[names.get(s, "?") for s in row if s not in (PAD, END)] for row in rows] for rows in side.tolist()]
-            for side, names in ((batch.inputs, dict(enumerate(WORDS))), (batch.outputs, dict(enumerate(COLOURS))))
-        )
-        return as_episodes(batch, inputs, outputs)
+        return as_episodes(batch, _named(batch.inputs, WORDS), _named(batch.outputs, COLOURS))
+
+# %% ../../../nbs/reference/tasks/grammar/task.ipynb #named
+def _named(side: torch.Tensor, names: Sequence[str]) -> list[list[list[str]]]:
+    name_of = dict(enumerate(names))
+
+    def named(row: list[int]) -> list[str]:
+        return [name_of.get(symbol, "?") for symbol in row if symbol not in (PAD, END)]
+
+    return [[named(row) for row in episode] for episode in side.tolist()]

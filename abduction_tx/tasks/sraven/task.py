@@ -6,11 +6,13 @@
 __all__ = ['Sraven90', 'Sraven1']
 
 # %% ../../../nbs/reference/tasks/sraven/task.ipynb #imports
+from bisect import bisect
 from copy import copy
 from typing import Any
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 
 from ...episodes import Episode, Item, Pair
 from ...errors import AbductionError
@@ -34,19 +36,30 @@ def _flatten(grid: Item | None, panels: int, where: str, model: str) -> list[int
                 raise AbductionError(f"{where}: value {value!r}, but the {model} model knows 0 to {VALUES - 1}")
     return [value for panel in grid for value in panel]
 
-# %% ../../../nbs/reference/tasks/sraven/task.ipynb #task
+# %% ../../../nbs/reference/tasks/sraven/task.ipynb #settings
 _COMPACT = {"width": 48, "heads": 2, "hidden": 128, "encoder_layers": 0, "decoder_layers": 2, "mean": "elementwise"}
+_NEXT_FEATURE_AT = (0.12, 0.55)  # the difficulties at which a second and a third feature appear
 
-
+# %% ../../../nbs/reference/tasks/sraven/task.ipynb #task
 class Sraven90(Task):
     "SRAVEN, trained on 297 of the 330 combinations of rules."
 
-    name, symbols, input_length, output_length, most_examples = "sraven-90", VALUES, 2 * FEATURES, FEATURES, 2
-    seen, isolated, seed = 297, False, 0
+    name = "sraven-90"
+    kind = "raven"
+    symbols = VALUES
+    input_length = 2 * FEATURES
+    output_length = FEATURES
+    most_examples = 2
+    seen = 297  # combinations
+    isolated = False
+    seed = 0
+    features = FEATURES  # that `sample` fills in
+    pads_when_easier = True
     search: dict[str, Any] = {"steps": 10, "optimizer": "ascent"}  # steps as in Table 2
     presets: dict[str, dict[str, Any]] = {
         "quick": {**_COMPACT, "steps": 1500},
         "cpu": {**_COMPACT, "steps": 4000},
+        "plain": {"steps": 30000, "batch_size": 32, "curriculum": 0.6},
         "paper": {"decoder_layers": 4},
     }
 
@@ -55,16 +68,25 @@ class Sraven90(Task):
         task.seed = seed
         return task
 
+    def easier(self, difficulty: float, rng: np.random.Generator) -> "Sraven90":
+        task = copy(self)
+        task.features = 1 + bisect(_NEXT_FEATURE_AT, difficulty)
+        return task
+
     def combinations(self, split: str) -> tuple[Combination, ...]:
         "A split's combinations. Validation is fresh puzzles of the training ones, so tuning never meets the test's."
         if split not in self.splits:
             raise AbductionError(f"{self.name} has no split {split!r}; use {', '.join(self.splits)}")
-        return split_combinations(self.seen, self.seed)[split == "test"]
+        training, unseen = split_combinations(self.seen, self.seed)
+        return unseen if split == "test" else training
 
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
         combinations = self.combinations(split)
         rules = np.array([combinations[index] for index in rng.integers(len(combinations), size=count)])
-        puzzles = torch.from_numpy(draw_puzzles(rules, rng))
+        if self.features < FEATURES:
+            rules = rng.permuted(rules, axis=1)[:, : self.features]
+        puzzles = torch.from_numpy(draw_puzzles(rules, rng))  # [episodes, row, column, feature]
+        puzzles = F.pad(puzzles, (0, FEATURES - self.features), value=PAD)
         names = tuple("+".join(RULES[rule] for rule in combination) for combination in rules)
         return Batch(puzzles[:, :, :2].flatten(2), puzzles[:, :, 2], 2, names)
 
@@ -72,10 +94,11 @@ class Sraven90(Task):
         return super().adapter(width, heads, plain) if plain else AlignmentTokens(width, self.isolated)
 
     def encode(self, episode: Episode) -> Batch:
-        groups = ("example", episode.examples), ("query", episode.queries)
-        pairs = [(f"{kind} {number}", pair) for kind, group in groups for number, pair in enumerate(group, 1)]
-        inputs = [_flatten(pair.input, 2, f"{where}'s input", self.name) for where, pair in pairs]
-        outputs = [_flatten(pair.output, 1, f"{where}'s output", self.name) for where, pair in pairs]
+        inputs, outputs = [], []
+        for role, pairs in (("example", episode.examples), ("query", episode.queries)):
+            for number, pair in enumerate(pairs, 1):
+                inputs.append(_flatten(pair.input, 2, f"{role} {number}'s input", self.name))
+                outputs.append(_flatten(pair.output, 1, f"{role} {number}'s output", self.name))
         return Batch(torch.tensor([inputs]), torch.tensor([outputs]), len(episode.examples))
 
     def decode(self, symbols: list[int], episode: Episode, pair: Pair) -> Item:
@@ -88,5 +111,7 @@ class Sraven90(Task):
 class Sraven1(Sraven90):
     "SRAVEN, trained on 4 of the 330 combinations of rules."
 
-    name, seen, isolated = "sraven-1", 4, True
+    name = "sraven-1"
+    seen = 4
+    isolated = True
     search = Sraven90.search | {"steps": 100}
