@@ -2,10 +2,11 @@
 #   make lab TORCH="torch --index-url https://download.pytorch.org/whl/cpu"
 PYTHON ?= python3
 TORCH ?= torch
+DEVICE ?= cuda
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: lab test test-install lint export docs
+.PHONY: lab test test-install lint export docs gpu
 
 .venv/.lab: settings.ini setup.py pyproject.toml
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
@@ -38,3 +39,7 @@ export: .venv/.dev
 # Needs Quarto. If it lives in an environment: make docs QUARTO="micromamba run -n NAME quarto"
 docs: .venv/.dev
 	"$(BIN)/python" docs/build_site.py $(QUARTO)
+
+# Under nine minutes a call; call it again to go on. DEVICE=cpu rehearses it.
+gpu: .venv/.lab
+	"$(BIN)/abduction-tx" reproduce gpu --device $(DEVICE)

@@ -13,7 +13,7 @@ from pathlib import Path
 from .options import HARDWARE_FLAGS, add_flags, given, say
 from ..errors import AbductionError
 from ..experiments.registry import DEFAULT_EXPERIMENTS, EXPERIMENTS, Experiment, get_experiment
-from ..experiments.settings import Job, Settings
+from ..experiments.settings import Job, OutOfTime, Settings
 from ..hardware import Hardware
 
 # %% ../../nbs/reference/cli/reproduce.ipynb #arguments
@@ -80,8 +80,11 @@ def run_jobs(name: str, jobs: list[Job], only_list: bool = False) -> None:
             print(job.path)
             continue
         job.path.parent.mkdir(parents=True, exist_ok=True)  # fail before the work, if the place cannot be written
-        job.write(job.path)
-        say(f"wrote {job.path}")
+        try:
+            job.write(job.path)
+            say(f"wrote {job.path}")
+        except OutOfTime:
+            say(f"left {job.path} for next time")
 
 # %% ../../nbs/reference/cli/reproduce.ipynb #run
 def run(options: argparse.Namespace) -> int:
