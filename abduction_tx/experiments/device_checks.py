@@ -22,7 +22,7 @@ from ..errors import AbductionError
 from ..hardware import Hardware, has_bfloat16
 from ..models.blocks import fuse_attention
 from ..solving import Model, Solution, load
-from ..tasks.registry import get_task
+from ..tasks.registry import SHIPPED_MODELS, get_task
 from ..training.loop import train
 from ..training.recipes import make_recipe
 from ..training.runs import read_metrics
@@ -138,9 +138,9 @@ def _solutions(model: Model, episodes: list[Episode], search: str, **options: An
 
 
 def check_solve(trial: Trial) -> dict[str, Any]:
-    "Each kind of model answers as it does on the CPU. Rounding may turn one close call."
+    "Each shipped model answers as it does on the CPU. Rounding may turn one close call."
     agreement = {}
-    for name in ("arc", "sraven-90", "grammar"):
+    for name in SHIPPED_MODELS:
         model = load(name, device=trial.hardware.torch_device)
         _require_on_device(model, trial.hardware)
         episodes = model.task.draw(10, "validation")
