@@ -13,7 +13,7 @@ import os
 from dataclasses import dataclass, fields
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -137,16 +137,10 @@ def _choose_task(folder: Path, name: str, given: Task | None) -> Task:
 # %% ../nbs/reference/checkpoints.ipynb #config
 def _read_config(recipe: dict[str, Any], weights: dict[str, Tensor]) -> ModelConfig:
     "Sizes are checked against the weights first, so that a damaged file cannot ask for all the memory there is."
-    values = {field.name: recipe[field.name] for field in fields(ModelConfig)}
-    for field in fields(ModelConfig):
-        value, choices, least = values[field.name], get_args(field.type), int(field.name != "encoder_layers")
-        if (choices and value not in choices) or (field.type is int and (type(value) is not int or value < least)):
-            raise ValueError(f"{field.name} cannot be {value!r}")
-    config = ModelConfig(**values)
-    if config.width % config.heads:
-        raise ValueError("the heads do not divide the width")
+    config = ModelConfig(**{field.name: recipe[field.name] for field in fields(ModelConfig)})
     largest = max(size for tensor in weights.values() for size in tensor.shape)
-    if max(config.width, config.hidden) > largest or config.encoder_layers + config.decoder_layers > len(weights):
+    layers = config.encoder_layers + config.decoder_layers
+    if max(config.width, config.hidden) > largest or layers > len(weights):
         raise ValueError("the recipe is larger than the weights")
     return config
 

@@ -8,6 +8,7 @@ import random
 import shutil
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pytest
 import safetensors.torch
 import torch
@@ -16,7 +17,9 @@ from abduction_tx import AbductionError, get_task, load, train
 from abduction_tx.io.files import read_episodes
 from abduction_tx.records import read_record
 from abduction_tx.tasks.registry import SHIPPED_MODELS
+from abduction_tx.training.recipes import Recipe
 from abduction_tx.training.runs import read_metrics
+from abduction_tx.viz import plot_metrics
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format_1"
 (PUZZLE,) = read_episodes(FIXTURES / "puzzle.txt")
@@ -68,13 +71,22 @@ def test_the_checkpoint_of_format_2_opens_as_its_baseline():
     assert len(model.solve(PUZZLE).predictions) == 1
 
 
-@pytest.mark.parametrize("version", ["format_1", "format_2"])
+@pytest.mark.parametrize("version", ["format_1", "format_2", "format_3"])
 def test_the_run_resumes(tmp_path, version):
     run = shutil.copytree(FIXTURES.with_name(version) / "run", tmp_path / "run")
     stored, before = json.loads((run / "run.json").read_text()), read_metrics(run)
     train(stored["task"], run, log_every=1, progress=False, **stored["recipe"])
     assert len(before) == 2 and read_metrics(run)[:2] == before
     assert [entry["step"] for entry in read_metrics(run)] == [1, 2, 3, 4]
+    assert load(run).info["cost"]["steps"] == 4
+    curves = plot_metrics(read_metrics(run))  # the older lines have no `live`
+    assert len(curves[0].lines[0].get_xdata()) == 4
+    plt.close(curves[0].figure)
+
+
+@pytest.mark.parametrize("version", ["format_1", "format_2", "format_3"])
+def test_a_stored_recipe_gets_every_field_of_todays(version):
+    assert load(FIXTURES.with_name(version) / "run").info["recipe"].keys() == Recipe().flat().keys()
 
 
 def test_the_record_opens():

@@ -22,6 +22,7 @@ from toy_task import Add, train_toy, weights
 from abduction_tx import AbductionError, Hardware, evaluate, load
 from abduction_tx.cli import main
 from abduction_tx.storage import LOCK_FILE
+from abduction_tx.training.loop import DeadEncoder
 from abduction_tx.training.recipes import Recipe
 from abduction_tx.training.runs import read_metrics
 from abduction_tx.training.step import METRICS, Learner
@@ -531,3 +532,13 @@ def test_workers_feed_a_gpu_unless_told_otherwise(monkeypatch, cores, trainers, 
     monkeypatch.setattr("abduction_tx.hardware.choose_device", torch.device)
     assert Hardware("cuda").worker_count == workers
     assert Hardware("cuda", workers=0).worker_count == Hardware("cpu").worker_count == 0
+
+
+def test_a_run_whose_encoder_has_died_stops_and_says_so(tmp_path):
+    """A heavy KL, under a prior that does not grow, drives every ReLU count to zero."""
+    fatal = {"counts": "relu", "dirichlet_weight": 100.0, "kl_ramp": 0.0, "rate": 0.1, "steps": 200}
+    with pytest.raises(DeadEncoder, match="encoder has died.*pseudo-count.*lower dirichlet_weight"):
+        train_toy(tmp_path, **fatal)
+    *earlier, last = read_metrics(tmp_path)
+    assert last["live"] == 0 and all(entry["live"] > 0 for entry in earlier)
+    assert saved_step(tmp_path) == earlier[-1]["step"]

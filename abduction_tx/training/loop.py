@@ -103,11 +103,12 @@ class DeadEncoder(AbductionError):
 
 
 def _check_encoder(run: Run, metrics: dict[str, float]) -> None:
-    if metrics.get("live") == 0:
+    if metrics["live"] == 0:
         raise DeadEncoder(
             f"{run.folder}: the encoder has died by step {run.learner.steps_done}: every pseudo-count is zero, so no "
             f"gradient reaches it; {_what_is_kept(run)}. The usual cause is a KL that outweighs the cross-entropy. "
-            "In a new folder, lower dirichlet_weight, raise prior_delta, or set counts to softplus"
+            "In a new folder, set cross_entropy to summed and prior_delta to 1, lower dirichlet_weight, "
+            "or set counts to softplus"
         )
 
 # %% ../../nbs/4_training/3_training.ipynb #train

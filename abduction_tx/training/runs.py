@@ -250,6 +250,8 @@ def open_run(task: Task, learner: Learner, folder: Path, command: str) -> Iterat
             f"{folder}: cannot write ({error.strerror or error}); any earlier checkpoint is kept. Run again to resume"
         ) from error
     except torch.OutOfMemoryError as error:
+        if process_place().processes > 1:  # a learner splits its batch by itself only when it is alone
+            raise AbductionError(f"{folder}: a device ran out of memory; raise accumulate and run again") from error
         raise AbductionError(
             f"{folder}: the device ran out of memory, even for one episode at a time; any earlier checkpoint is kept. "
             "Free the device or use a larger one and run again, or train a smaller network"

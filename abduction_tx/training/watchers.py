@@ -21,10 +21,7 @@ Watcher = Callable[[History], Any]
 
 # %% ../../nbs/reference/training/watchers.ipynb #bar
 def _summary(metrics: dict[str, float]) -> str:
-    summary = f"loss {metrics['loss']:.3f}, right {metrics['accuracy']:.0%}"
-    if "live" in metrics:
-        summary += f", live {metrics['live']:.0%}"
-    return summary
+    return f"loss {metrics['loss']:.3f}, right {metrics['accuracy']:.0%}, live {metrics['live']:.0%}"
 
 
 @contextmanager
