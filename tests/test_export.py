@@ -40,6 +40,6 @@ def test_training_and_solving_import_nothing_that_draws():
 
 
 def test_the_layers_can_be_lifted_out():
-    loaded = imported_by("import abduction_tx.nvib.attention, abduction_tx.nvib.kl, abduction_tx.tpr.attention")
+    loaded = imported_by("import abduction_tx.nvib.layer, abduction_tx.nvib.multihead, abduction_tx.tpr.attention")
     parts = {name.split(".")[1] for name in loaded if name.startswith("abduction_tx.")}
     assert parts <= {"nvib", "tpr", "errors"}

@@ -53,6 +53,7 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "tpr-grid": Experiment("TPR-Attention and its baselines on feature substitution", "tpr_grid", seeds=5),
     "tpr-cost": Experiment("the cost of TPR-Attention's two forms of matching", "tpr_timing"),
     "benchmark": Experiment("the speed and memory of training and search", "benchmark"),
+    "layer-speed": Experiment("the drop-in attention layer's speed, against torch's", "layer_speed"),
     "scaling": Experiment("the time and memory of solve on long files", "scaling"),
     "gpu": Experiment("check a GPU, time it, and go on with the paper preset for nine minutes", "gpu", preset="paper"),
     "docs": Experiment("rewrite the tables in the README and the manual from the records", "docs"),

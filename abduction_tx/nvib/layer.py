@@ -71,11 +71,10 @@ class NVIB(nn.Module):
         check_width("vectors", vectors, self.width)
         if not self.batch_first:
             vectors = vectors.movedim(0, -2)
-        present = None if padding_mask is None else _present(padding_mask, vectors)
         projected = F.linear(vectors, self.weight, self.bias).to(self.weight.dtype)  # undo autocast
         means, log_variances, raw_counts = projected.split([self.width, self.width, 1], -1)
         pseudo_counts = COUNT_ACTIVATIONS[self.counts](at_least_float32(raw_counts[..., 0]))
-        return Posterior.from_observations(means, log_variances, pseudo_counts, present)
+        return Posterior.from_observations(means, log_variances, pseudo_counts, _present(padding_mask, vectors))
 
     def forward(
         self, vectors: Tensor, padding_mask: Tensor | None = None, generator: torch.Generator | None = None
@@ -88,8 +87,10 @@ class NVIB(nn.Module):
         return NVIBOutput(mixture, posterior, dirichlet, gaussian)
 
 # %% ../../nbs/reference/nvib/layer.ipynb #present
-def _present(padding_mask: Tensor, vectors: Tensor) -> Tensor:
+def _present(padding_mask: Tensor | None, vectors: Tensor) -> Tensor | None:
     "Which tokens are real?"
+    if padding_mask is None:
+        return None
     if padding_mask.dtype != torch.bool:
         raise AbductionError(f"padding_mask must be boolean, True for padding, not {padding_mask.dtype}")
     if padding_mask.shape != vectors.shape[:-1]:
