@@ -18,8 +18,9 @@ export PATH := $(BIN):$(PATH)
 	"$(BIN)/pip" install -q -e ".[lab,tensorboard,dev]"
 	touch $@
 
+# The server's root is the repository, or links from the notebooks to docs/ would lead outside it.
 lab: .venv/.lab
-	"$(BIN)/jupyter" lab nbs/index.ipynb
+	"$(BIN)/jupyter" lab --notebook-dir=. nbs/index.ipynb
 
 # One thread a worker and one notebook a worker: small models gain more from processes than from threads.
 test: lint

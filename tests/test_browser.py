@@ -1,58 +1,33 @@
 """The scrubber's chapter in a real JupyterLab, on loopback, driven by Chromium."""
 
-import json
-import os
 import re
-import secrets
 import shutil
-import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
 import pytest
+from documented import documented_puzzles
+from jupyter_lab import PATIENCE, jupyter_lab
 
 ROOT = Path(__file__).parent.parent
 CHAPTER = "nbs/5_exploring/2_scrubber.ipynb"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-PATIENCE = 300_000  # milliseconds; only a failure waits this long
-SETTINGS = {
-    "notebook-extension/tracker": {"windowingMode": "none"},  # so that cells off the screen are in the page too
-    "apputils-extension/notification": {"fetchNews": "false"},
-}
+OFFLINE = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+TYPED = "# 1 step right\n0110 -> 0011\n2000 -> 0200\n0030 -> ?"
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
 playwright = pytest.importorskip("playwright.sync_api")
-
-
-@contextmanager
-def jupyter_lab(folder):
-    "A server with settings of its own that asks nothing of the network. Yields the chapter's address."
-    for name, values in SETTINGS.items():
-        path = folder / f"settings/@jupyterlab/{name}.jupyterlab-settings"
-        path.parent.mkdir(parents=True)
-        path.write_text(json.dumps(values))
-    own = {f"JUPYTER_{name}_DIR": str(folder / name) for name in ("CONFIG", "DATA", "RUNTIME")}
-    own |= {"JUPYTERLAB_SETTINGS_DIR": str(folder / "settings"), "JUPYTERLAB_WORKSPACES_DIR": str(folder / "spaces")}
-    token = secrets.token_hex()
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
-    command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
-    command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    with (folder / "server.log").open("w") as log:
-        environment = os.environ | own | {"JUPYTER_TOKEN": token, "OMP_NUM_THREADS": "1"}
-        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
-    try:
-        deadline = time.monotonic() + PATIENCE / 1000
-        while not list((folder / "RUNTIME").glob("jpserver-*-open.html")):  # written after the server's description
-            assert server.poll() is None and time.monotonic() < deadline, (folder / "server.log").read_text()
-            time.sleep(0.2)
-        port = json.loads(next((folder / "RUNTIME").glob("jpserver-*.json")).read_text())["port"]
-        yield f"http://127.0.0.1:{port}/lab/tree/{CHAPTER}?token={token}"
-    finally:
-        server.terminate()
-        server.wait()
+expect = playwright.expect
 
 
 @contextmanager
@@ -65,15 +40,17 @@ def chapter_after_run_all(folder):
     (folder / CHAPTER).parent.mkdir(parents=True)
     nbformat.write(notebook, folder / CHAPTER)
     shutil.copytree(ROOT / "docs", folder / "docs")
-    with jupyter_lab(folder) as address, playwright.sync_playwright() as driver:
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=[only_loopback])
+    command = [sys.executable, "-m", "jupyterlab"]
+    with jupyter_lab(command, folder, folder) as server, playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(PATIENCE)
-        page.goto(address)
+        page.set_default_timeout(PATIENCE * 1000)
+        expect.set_options(timeout=PATIENCE * 1000)
+        page.goto(server.address(f"lab/tree/{CHAPTER}"))
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         page.wait_for_function(f"{kernel}?.status === 'idle'", polling=200)
         page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+        page.get_by_text("Your own puzzle", exact=True).last.click()  # the drawer, after its mention in the text
         yield page
         browser.close()
 
@@ -84,31 +61,58 @@ def page(tmp_path_factory):
         yield page
 
 
-def errors(page):
-    return page.locator("[data-mime-type='application/vnd.jupyter.stderr'], .jupyter-widgets-error-widget")
+@pytest.fixture(autouse=True)
+def no_errors(page):
+    yield
+    errors = page.locator("[data-mime-type='application/vnd.jupyter.stderr'], .jupyter-widgets-error-widget")
+    assert errors.all_inner_texts() == []
+
+
+def box(page):
+    return page.locator(".abduction-puzzle textarea")
+
+
+def menu(page, name):
+    return page.locator(".abduction-scrubber").get_by_label(name, exact=True)
+
+
+def message(page, name):
+    return page.locator(f".abduction-{name}-message")
+
+
+def step(page):
+    return page.locator(".widget-slider .widget-readout")
+
+
+def solve(page, text):
+    "What appears beside the button."
+    box(page).fill(text)
+    expect(message(page, "solve")).to_have_text("")
+    page.get_by_role("button", name="Solve", exact=True).click()
+    expect(message(page, "solve")).to_contain_text(re.compile("hypothesis|⚠"))
+    expect(message(page, "solve")).to_be_in_viewport()
+    return message(page, "solve").inner_text()
 
 
 @contextmanager
 def picture_changes(page):
-    "Waits for a new picture after the block, and checks that it differs and kept its size."
-    assert errors(page).all_inner_texts() == []
+    "Waits for a new picture after the block."
     picture = page.locator("img.widget-image").first
-    playwright.expect(picture).to_have_js_property("complete", True)
-    source, pixels = picture.get_attribute("src"), picture.screenshot()
-    size = picture.bounding_box()
-    yield
-    playwright.expect(picture).not_to_have_attribute("src", source, timeout=PATIENCE)
-    playwright.expect(picture).to_have_js_property("complete", True)
-    assert picture.screenshot() != pixels
-    assert picture.bounding_box()["height"] == pytest.approx(size["height"], abs=1)
-    assert errors(page).all_inner_texts() == []
+    source = picture.get_attribute("src")
+    yield picture
+    expect(picture).not_to_have_attribute("src", source)
+    expect(picture).to_have_js_property("complete", True)
+    expect(message(page, "menu")).not_to_contain_text("Searching")
 
 
 def test_dragging_the_slider_changes_the_picture(page):
-    with picture_changes(page):
-        track = page.locator(".widget-slider .noUi-base")
-        page.locator(".widget-slider .noUi-handle").drag_to(track)
-    assert int(page.locator(".widget-slider .widget-readout").inner_text()) > 0
+    with picture_changes(page) as picture:
+        expect(picture).to_have_js_property("complete", True)
+        pixels, size = picture.screenshot(), picture.bounding_box()
+        page.locator(".widget-slider .noUi-handle, .ui-slider-handle").drag_to(page.locator(".slider-container"))
+    assert picture.screenshot() != pixels
+    assert picture.bounding_box()["height"] == pytest.approx(size["height"], abs=1)
+    assert int(step(page).inner_text()) > 0
 
 
 def test_mathematics_and_the_gif_are_shown(page):
@@ -117,10 +121,55 @@ def test_mathematics_and_the_gif_are_shown(page):
     page.wait_for_function("document.querySelector('.jp-RenderedMarkdown img').naturalWidth > 0", polling=200)
 
 
-def test_a_painted_puzzle_is_solved(page):
-    page.locator(".jupyter-widget-Collapse-header").click()
+def test_the_canvas_and_the_box_show_one_puzzle(page):
+    box(page).fill(TYPED)
+    expect(page.get_by_title("row 1, cell 5", exact=True)).to_have_count(0)
+    expect(page.get_by_title("row 3, cell 1", exact=True)).to_have_css("background-color", "rgb(255, 65, 54)")
     page.get_by_title("colour 9", exact=True).click()
-    page.get_by_title("row 7, cell 1", exact=True).click()
-    playwright.expect(page.locator(".abduction-puzzle textarea")).to_have_value(re.compile(r"\? 9"), timeout=PATIENCE)
+    page.get_by_title("row 5, cell 1", exact=True).click()
+    expect(box(page)).to_have_value(TYPED.replace("0030", "9030"))
+    expect(page.get_by_title("row 5, cell 1", exact=True)).to_have_css("background-color", "rgb(135, 12, 37)")
     with picture_changes(page):
         page.get_by_role("button", name="Solve", exact=True).click()
+    expect(menu(page, "Puzzle")).to_have_value("your own")
+
+
+def test_typed_text_survives_every_control(page):
+    text = TYPED + "\n5 0 and a line that is not finished"
+    assert "⚠" in solve(page, text) and "line 5" in message(page, "solve").inner_text()
+    with picture_changes(page):
+        menu(page, "Stop once explained").uncheck()
+    with picture_changes(page):
+        menu(page, "Stop once explained").check()
+    for name, option in [("Model", "sraven-90"), ("Episode", "1"), ("Puzzle", "validation")]:
+        with picture_changes(page):
+            menu(page, name).select_option(option)
+        expect(menu(page, name)).to_have_value(option)
+
+    menu(page, "Versus").select_option("arc-lpn")
+    expect(message(page, "menu")).to_contain_text("arc-lpn cannot take this puzzle")
+    expect(message(page, "menu")).to_be_in_viewport()
+    expect(menu(page, "Versus")).to_have_value("none")
+
+    page.get_by_role("button", name="Save GIF").click()
+    expect(message(page, "save")).to_contain_text(re.compile(r"Saved .*5_exploring.search\.gif"))
+    expect(message(page, "save")).to_be_in_viewport()
+    assert box(page).input_value() == text
+
+
+@pytest.mark.parametrize("text", documented_puzzles())
+def test_a_documented_puzzle_is_solved(page, text):
+    assert "⚠" not in solve(page, text)
+    assert box(page).input_value() == text
+
+
+def test_solve_moves_the_slider_to_the_answer(page):
+    box(page).fill("")
+    with picture_changes(page):
+        menu(page, "Puzzle").select_option("the one given")
+    expect(box(page)).not_to_have_value("")
+    needs_search = box(page).input_value()
+    solve(page, TYPED)  # a shorter film, so that the slider's range has to grow
+    (steps,) = re.findall(r"after (\d+) search steps", solve(page, needs_search))
+    page.wait_for_timeout(500)  # time for the browser to answer with a value of its own
+    expect(step(page)).to_have_text(steps)

@@ -5,20 +5,22 @@ import subprocess
 import sys
 from dataclasses import replace
 from html.parser import HTMLParser
-from io import BytesIO
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import torch
+from matplotlib.colors import to_hex
+from matplotlib.text import Text
 from PIL import Image
 
-from abduction_tx import AbductionError, Episode, Pair, Solution, get_task, load, viz
+from abduction_tx import AbductionError, Episode, Pair, Solution, load, viz
 from abduction_tx.tasks.registry import TASK_NAMES
-from abduction_tx.viz.editor import parse_puzzle, puzzle_text
+from abduction_tx.viz.frames import Film
 from abduction_tx.viz.html import episode_html, mixture_html, solution_html
 from abduction_tx.viz.latent import expected_vectors
-from abduction_tx.viz.layout import _kind, episode_sheet, solution_sheet
+from abduction_tx.viz.layout import episode_sheet, solution_sheet
+from abduction_tx.viz.maps import rule_colours
 from abduction_tx.viz.terminal import solution_text
 
 ODD_WORDS = ["<script>alert(1)</script>", '"><img src=x>', r"$\nosuchcommand$", "\x1b[2J\x9b\x07", "a\u202eb\nc"]
@@ -52,7 +54,7 @@ def marked(sheet):
 @pytest.mark.parametrize("word", ODD_WORDS)
 def test_a_users_words_stay_text(word):
     episode = Episode((Pair([word], [word]),), (Pair([word], ["RED"]),), word)
-    solution, tags, parser = answered(episode, ((word,),), chain=(word,)), set(), HTMLParser()
+    solution, tags, parser = answered(episode, ((word,),), chain=(word,), warnings=(word,)), set(), HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.add(tag)
     parser.feed(episode_html(episode) + solution_html(solution))
     assert tags == {"div", "span", "b"}
@@ -163,34 +165,65 @@ def test_a_collapsed_space_still_has_a_map():
     assert flat.points.isfinite().all()
 
 
-@pytest.mark.parametrize("name", TASK_NAMES)
-def test_a_typed_puzzle_reads_back(name):
-    for episode in get_task(name).draw(3):
-        assert parse_puzzle(puzzle_text(episode), _kind(episode)) == replace(episode, id="")
+def test_a_gif_replaces_only_an_earlier_search(trace, tmp_path):
+    notes, holiday, search = tmp_path / "notes.gif", tmp_path / "holiday.gif", tmp_path / "search.gif"
+    notes.write_text("my notes")
+    Image.new("P", (4, 4)).save(holiday)
+    for path in (notes, holiday):
+        before = path.read_bytes()
+        with pytest.raises(AbductionError, match="not a GIF that save_gif wrote"):
+            viz.save_gif(trace, path)
+        assert path.read_bytes() == before
+    heights = []
+    for versus in (None, trace):
+        viz.save_gif(trace, search, dpi=30, versus=versus)
+        with Image.open(search) as gif:
+            heights.append(gif.height)
+    assert heights[1] == 2 * heights[0]
 
 
-def test_the_scrubbers_controls(trace, tmp_path):
-    scrubber = viz.Scrubber(trace, steps=2, stop_early=False)
-    ui, episode = scrubber._ui, trace.solutions[0].episode
-    ui.slider.value = 3
-    assert Image.open(BytesIO(ui.pictures[0].value)).tobytes() == viz.plot_search(trace, 3).tobytes()
+def test_every_picture_shows_a_warning(trace):
+    warned = replace(trace.solutions[-1], warnings=("no example shows twcie",))
+    assert "twcie" in solution_html(warned) and "twcie" in viz.plot_solution(warned).get_xlabel()
+    film = Film(replace(trace, solutions=(*trace.solutions[:-1], warned)))
+    calm, alarmed = (np.asarray(film.frame(step))[-16:] for step in (0, trace.last))
+    assert (calm == 255).all() and not (alarmed == 255).all()
 
-    for text, complaint in [("1x -> 11", "line 1"), ("11 -> 1\n? 11", "equally long"), ("", "no examples")]:
-        ui.text.value = text
-        ui.solve.click()
-        assert complaint in ui.status.value and scrubber.traces == [trace]
 
-    ui.file.value = str(tmp_path / "search.gif")
-    for message in ("Saved", "not taken"):
-        ui.save.click()
-        assert message in ui.status.value
+def test_curves_are_drawn_from_the_entries_that_have_them():
+    old = {"loss": 2.0, "cross_entropy": 1.0, "dirichlet_kl": 0.5, "gaussian_kl": 0.5, "accuracy": 0.1}
+    history = [old | {"step": 10}, old | {"step": 20, "live": 0.7}]
+    assert len(viz.plot_metrics(history[:1])[2].lines) == 1
+    assert viz.plot_metrics(history)[2].lines[1].get_xydata().tolist() == [[20, 0.7]]
 
-    ui.versus.value = "arc-wide"
-    assert [(t.model.task.name, t.solutions[0].episode) for t in scrubber.traces] == [
-        ("arc", episode),
-        ("arc-wide", episode),
-    ]
-    ui.model.value = "sraven-90"
-    assert [t.model.task.name for t in scrubber.traces] == ["sraven-90"] and ui.status.value == ""
-    ui.number.value = 7
-    assert scrubber.traces[0].solutions[0].episode == get_task("sraven-90").draw(1, "test", 7)[0]
+
+def islands(rules):
+    "Twelve points for each rule, around places drawn at random."
+    generator = torch.Generator().manual_seed(0)
+    points = torch.rand(len(rules), 2, generator=generator).repeat(12, 1)
+    points += 0.006 * torch.randn(points.shape, generator=generator)
+    return viz.Latents(points, tuple(rules) * 12, points)
+
+
+def test_names_on_a_map_hide_no_point_and_no_other_name():
+    seen = islands([f"rule number {number}" for number in range(37)])
+    ax = viz.plot_map(seen)
+    ax.figure.canvas.draw()
+    boxes = [Text.get_window_extent(name) for name in ax.texts]
+    assert len(boxes) == 37
+    for box in boxes:
+        assert box.count_contains(ax.transData.transform(seen.points.numpy())) == 0
+        assert box.count_overlaps(boxes) == 1
+
+
+def test_a_colour_means_one_rule_in_all_the_panels_of_a_figure(trace):
+    _, axes = plt.subplots(1, 3)
+    for ax, rules in zip(axes, ["ab", "cd", "db"], strict=True):
+        viz.plot_map(islands("abcd"), ax, list(rules))
+    used = {(name.get_text(), to_hex(name.get_color())) for ax in axes for name in ax.texts}
+    assert len(used) == len({colour for _, colour in used}) == 4
+
+    first = Film(replace(trace, landmarks=replace(trace.landmarks, rules=("a", "b") * 12)))
+    second = Film(replace(trace, landmarks=replace(trace.landmarks, rules=("b", "c") * 12)), beside=first)
+    assert rule_colours(first.map_axes).items() < rule_colours(second.map_axes).items()
+    assert len(set(rule_colours(second.map_axes).values())) == 3

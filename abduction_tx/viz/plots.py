@@ -6,118 +6,62 @@
 __all__ = ['plot_rows', 'plot_episode', 'plot_solution', 'plot_metrics', 'LivePlot']
 
 # %% ../../nbs/reference/viz/plots.ipynb #imports
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+import textwrap
+from collections.abc import Iterable, Sequence
 from io import BytesIO
-from itertools import accumulate, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.path import Path
-from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Affine2D
 
 from ..episodes import Episode, Pair
-from .layout import ARC_COLOURS as ARC_COLOURS
-from .layout import PALETTE as PALETTE
-from .layout import WRONG, Cell, Sheet, episode_sheet, ink, rows_sheet, solution_sheet
+from ..errors import AbductionError
+from .colours import ARC_COLOURS as ARC_COLOURS
+from .colours import PALETTE as PALETTE
+from .layout import Sheet, episode_sheet, rows_sheet, solution_sheet
+from .outlines import Ruling, outlines
 
 if TYPE_CHECKING:
     from abduction_tx.solving import Solution
 
-# %% ../../nbs/reference/viz/plots.ipynb #shapes
-_Shape = tuple[Path, str, str, float]  # an outline, its fill, its edge's colour and its edge's width
-_LETTER = 0.42  # a letter's width, where a cell's is 1
-_CROSS = Path([(0.25, -0.25), (0.75, 0.25), (0.25, 0.25), (0.75, -0.25)], [1, 2, 1, 2])
-
-
-def _width(cell: Cell) -> float:
-    return 1.1 if cell.shape == "circle" else max(1, _LETTER * len(cell.text) + 0.45)
-
-
-@lru_cache(4096)
-def _shapes(cell: Cell) -> list[_Shape]:
-    "A cell whose left edge is at x = 0 and whose middle is at y = 0."
-    width, shapes = _width(cell), list[_Shape]()
-    box = Path.unit_rectangle().transformed(Affine2D().scale(width, 1).translate(0, -0.5))
-    if cell.shape == "circle":
-        shapes.append((Path.circle((0.5, 0), 0.47), cell.colour, "none", 0))
-    elif cell.shape in ("square", "number"):
-        shapes.append((box, cell.colour, "#555555" if cell.shape == "square" else "white", 0.5))
-    if cell.shape in ("square", "circle"):
-        return shapes + [(_CROSS, "none", ink(cell.colour), 1.4)] * cell.wrong
-    if cell.text.strip():
-        points, codes = text_to_path.get_text_path(FontProperties("DejaVu Sans Mono"), cell.text, ismath=False)
-        scale = _LETTER / 60.2  # the outlines' letters are 60.2 wide
-        place = Affine2D().scale(scale, -scale).translate((width - _LETTER * len(cell.text)) / 2, 0.24)
-        colour = {"number": ink(cell.colour), "note": "#777777"}.get(cell.shape, "#222222")
-        shapes.append((Path(points, codes).transformed(place), colour, "none", 0))
-    return shapes + [(box, "none", WRONG, 2)] * cell.wrong
-
-# %% ../../nbs/reference/viz/plots.ipynb #place
-def _geometry(sheets: Sequence[Sheet]) -> tuple[list[float], list[float]]:
-    "Where columns start and the last ends, with room for each of the sheets; and the middle of each line."
-    columns = zip_longest(*(line.blocks for sheet in sheets for line in sheet.lines), fillvalue=())
-    lefts = accumulate((max(sum(map(_width, block)) for block in column) + 0.6 for column in columns), initial=0.0)
-    gap = {"rows": 0.6, "panels": 0.45, "sentences": 0.15}[sheets[0].kind]
-    return list(lefts), list(accumulate(1.1 + gap * line.opens for line in sheets[0].lines))
-
-
-def _placed(sheet: Sheet, lefts: list[float], middles: list[float]) -> Iterator[tuple[float, float, Cell]]:
-    for line, y in zip(sheet.lines, middles, strict=True):
-        for block, left in zip(line.blocks, lefts, strict=False):
-            yield from (
-                (x, y, cell) for x, cell in zip(accumulate(map(_width, block), initial=left), block, strict=False)
-            )
-
-
-def _collection(cells: Iterable[tuple[float, float, Cell]]) -> PathCollection:
-    ordered = sorted(cells, key=lambda placed: placed[2].wrong)  # so that no neighbour covers a mark
-    shapes = [
-        (Path(np.add(path.vertices, (x, y)), path.codes), *look)
-        for x, y, cell in ordered
-        for path, *look in _shapes(cell)
-    ]
-    paths, fills, edges, widths = zip(*shapes, strict=True) if shapes else ((), (), (), 0)
-    return PathCollection(paths, facecolors=fills, edgecolors=edges, linewidths=widths, clip_on=False)
-
-
-def _frame(ax: Axes, sheet: Sheet, lefts: list[float], middles: list[float]) -> None:
-    "Everything but the cells."
-    ax.set(xlim=(0, max(lefts[-1] - 0.6, 1)), aspect="equal", xticks=[], frame_on=False)
-    ax.set_yticks(middles, [line.label for line in sheet.lines], fontsize=9, parse_math=False)
-    ax.set_ylim(max(middles, default=1) + 0.6, min(middles, default=1) - 0.6)
-    ax.tick_params(length=0)
-    ax.grid(False)
-    for label, line in zip(ax.get_yticklabels(), sheet.lines, strict=True):
-        label.set_color("#222222" if line.opens else "#777777")
-
 # %% ../../nbs/reference/viz/plots.ipynb #draw
+def _new_axes(sheet: Sheet, ruling: Ruling, caption: list[str]) -> Axes:
+    "A figure just large enough. Its sizes are in inches."
+    cell = min(sheet.look.inches, max(8 / (ruling.width + 1), 0.12))
+    width = cell * ruling.width
+    if caption:
+        width = max(width, 5.6)
+    width += 0.3 + 0.075 * max((len(line.label) for line in sheet.lines), default=0)
+    height = cell * max(ruling.height, 1) + 0.15 + 0.19 * len(caption)
+    if sheet.title:
+        height += 0.25
+    _, ax = plt.subplots(figsize=(min(width, 40), min(height, 80)), layout="constrained")
+    ax.set_anchor("W")
+    return ax
+
+
 def _draw(sheet: Sheet, ax: Axes | None) -> Axes:
-    lefts, middles = _geometry([sheet])
+    ruling = Ruling([sheet])
+    caption = list(sheet.remarks)
+    for warning in sheet.warnings:
+        caption += textwrap.wrap(warning, 80)
     if ax is None:
-        margin = 0.3 + 0.075 * max((len(line.label) for line in sheet.lines), default=0)
-        inch = min({"rows": 0.22, "panels": 0.36, "sentences": 0.21}[sheet.kind], max(8 / (lefts[-1] + 1), 0.12))
-        width = max(inch * lefts[-1], 5.6 * bool(sheet.remarks)) + margin
-        height = inch * max(middles, default=1) + 0.15 + 0.25 * bool(sheet.title) + 0.19 * len(sheet.remarks)
-        ax = plt.subplots(figsize=(min(width, 40), min(height, 80)), layout="constrained")[1]
-        ax.set_anchor("W")
-    _frame(ax, sheet, lefts, middles)
-    ax.add_collection(_collection(_placed(sheet, lefts, middles)), autolim=False)
+        ax = _new_axes(sheet, ruling, caption)
+    ruling.prepare(ax)
+    ax.add_collection(outlines(ruling.place(sheet)), autolim=False)
     ax.set_title(sheet.title[:80], fontsize=10, fontweight="bold", parse_math=False)
-    ax.set_xlabel("\n".join(sheet.remarks), loc="left", fontsize=9, parse_math=False)
+    ax.set_xlabel("\n".join(caption), loc="left", fontsize=9, parse_math=False)
     return ax
 
 # %% ../../nbs/reference/viz/plots.ipynb #public
 def plot_rows(rows: Iterable[Any], labels: Sequence[str] | None = None, ax: Axes | None = None) -> Axes:
     "Rows of colours, sentences or lists of panels, one below another. They may be lists, arrays or tensors."
     items = [Pair(row).input for row in rows]
-    return _draw(rows_sheet(items, [""] * len(items) if labels is None else labels), ax)
+    if labels is None:
+        labels = [""] * len(items)
+    if len(labels) != len(items):
+        raise AbductionError(f"{len(labels)} labels for {len(items)} rows; give one label for each row")
+    return _draw(rows_sheet(items, labels), ax)
 
 
 def plot_episode(episode: Episode, ax: Axes | None = None) -> Axes:
@@ -126,36 +70,35 @@ def plot_episode(episode: Episode, ax: Axes | None = None) -> Axes:
 
 
 def plot_solution(solution: "Solution", ax: Axes | None = None) -> Axes:
-    "The episode with its predictions, wrong cells marked, and whether the hypothesis explains the examples."
+    "The episode with its predictions, wrong cells marked, whether the examples are explained, and any warnings."
     return _draw(solution_sheet(solution), ax)
 
 # %% ../../nbs/reference/viz/plots.ipynb #metrics
 _PANELS = {
     "loss (nats per token)": {"loss": "with KL", "cross_entropy": "cross-entropy"},
     "KL (normalised)": {"dirichlet_kl": "Dirichlet", "gaussian_kl": "Gaussian"},
-    "share of outputs wholly right": {"accuracy": "training"},
+    "share": {"accuracy": "outputs wholly right", "live": "live components"},
 }
 
 
 def plot_metrics(history: Sequence[dict[str, float]]) -> Any:
-    "The loss, the two KL terms and the accuracy against the step. Returns the three axes."
-    figure, axes = plt.subplots(1, 3, figsize=(10, 2.7), layout="constrained")
+    "The loss, the two KL terms, and the accuracy with the share of live components. Returns the three axes."
+    _, axes = plt.subplots(1, 3, figsize=(10, 2.7), layout="constrained")
     for ax, (label, curves) in zip(axes, _PANELS.items(), strict=True):
-        for (key, name), colour in zip(curves.items(), PALETTE, strict=False):
-            steps, values = ([entry[field] for entry in history] for field in ("step", key))
+        for (metric, name), colour in zip(curves.items(), PALETTE, strict=False):
+            entries = [entry for entry in history if metric in entry]
+            if not entries:
+                continue
+            steps = [entry["step"] for entry in entries]
+            values = [entry[metric] for entry in entries]
             ax.plot(steps, values, color=colour, label=name, marker="." if len(steps) < 10 else "")
-        ax.set(xlabel="step", ylabel=label, ylim=(0, 1 if "accuracy" in curves else None))
+            ax.legend(frameon=False)
+        ax.set(xlabel="step", ylabel=label, ylim=(0, None))
         ax.spines[["top", "right"]].set_visible(False)
-        ax.legend(frameon=False)
+    axes[-1].set_ylim(0, 1.02)
     return axes
 
-
-def _png(figure: Figure) -> bytes:
-    figure.savefig(buffer := BytesIO(), format="png")
-    plt.close(figure)
-    return buffer.getvalue()
-
-
+# %% ../../nbs/reference/viz/plots.ipynb #live
 class LivePlot:
     "Pass one as `train`'s `watch` to see the curves grow in a notebook."
 
@@ -165,7 +108,11 @@ class LivePlot:
     def __call__(self, history: Sequence[dict[str, float]]) -> None:
         from IPython.display import Image, display
 
-        picture = Image(_png(plot_metrics(history)[0].figure))
+        figure = plot_metrics(history)[0].figure
+        buffer = BytesIO()
+        figure.savefig(buffer, format="png")
+        plt.close(figure)
+        picture = Image(buffer.getvalue())
         if self._handle is None:
             self._handle = display(picture, display_id=True)
         else:

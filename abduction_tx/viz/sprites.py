@@ -21,24 +21,27 @@ from ..errors import AbductionError
 from ..tpr.substitution import encode
 
 # %% ../../nbs/reference/viz/sprites.ipynb #outlines
-SHAPES, COLOURS = ("square", "circle", "heart"), ("red", "green", "blue")
+SHAPES = ("square", "circle", "heart")
+COLOURS = ("red", "green", "blue")
 
 _PAINTS = ("#CC3311", "#009E73", "#0072B2")
 _FAINT = 0.05  # weights below this are not drawn
 _TURN = np.linspace(0, 2 * math.pi, 120)
-_OUTLINES = (
-    0.85 * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j]),
-    np.exp(1j * _TURN),
-    np.sin(_TURN) ** 3 + 1j * (0.15 + np.array([13, -5, -2, -1]) @ np.cos(np.outer([1, 2, 3, 4], _TURN)) / 16),
-)
-_BLOT = np.exp(1j * _TURN) * (0.7 + 0.08 * np.cos(7 * _TURN))
+_SQUARE = 0.85 * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
+_CIRCLE = np.exp(1j * _TURN)
+_HEART_HEIGHTS = 13 * np.cos(_TURN) - 5 * np.cos(2 * _TURN) - 2 * np.cos(3 * _TURN) - np.cos(4 * _TURN)
+_HEART = np.sin(_TURN) ** 3 + 1j * (0.15 + _HEART_HEIGHTS / 16)
+_OUTLINES = (_SQUARE, _CIRCLE, _HEART)
+_BLOT = _CIRCLE * (0.7 + 0.08 * np.cos(7 * _TURN))
 
 
 def _paint(axes: Axes, outline: np.ndarray, centre: complex, colour: Tensor, edge: str) -> None:
     "Fill an outline around `centre` with a wedge for each colour."
-    corners = np.stack([(centre + outline).real, (centre + outline).imag], -1)
+    placed = centre + outline
+    corners = np.stack([placed.real, placed.imag], -1)
     border = axes.add_patch(Polygon(corners, facecolor="none", edgecolor=edge, zorder=2))
-    shares, start = torch.where(colour > _FAINT, colour, 0), 90.0
+    shares = torch.where(colour > _FAINT, colour, 0)
+    start = 90.0  # degrees
     for share, paint in zip(shares.tolist(), _PAINTS, strict=True):
         if share:
             end = start + 360 * share / float(shares.sum())
@@ -46,31 +49,41 @@ def _paint(axes: Axes, outline: np.ndarray, centre: complex, colour: Tensor, edg
             wedge.set_clip_path(border)
             start = end
 
+
+def _size(scale_filler: Tensor) -> float:
+    "The size on the page of the known scale that is nearest to this filler."
+    known = encode(torch.tensor([[0, 0, scale, 0, 0] for scale in range(6)]))[:, 2]
+    nearest = int((known @ scale_filler).argmax())
+    return 0.3 + 0.06 * nearest
+
 # %% ../../nbs/reference/viz/sprites.ipynb #sprite
 def draw_sprite(axes: Axes, tpr: Tensor, title: str = "") -> None:
     "Draw an object `[roles, 3]` whose rows are shape, colour and, if present, scale, orientation and position."
     if tpr.ndim != 2 or len(tpr) < 2 or tpr.shape[1] != 3:
         raise AbductionError(f"a sprite needs a tensor [roles, 3] with at least two roles, not {list(tpr.shape)}")
-    shape, colour, *rest = tpr.detach().cpu().float()
-    size, turn, centre = 1.0, 1 + 0j, 0j
-    if len(rest) > 0:
-        scales = encode(torch.tensor([[0, 0, scale, 0, 0] for scale in range(6)]))[:, 2]
-        size = 0.6 * (0.5 + 0.1 * int((scales @ rest[0]).argmax()))
-    if len(rest) > 1:
-        turn = np.exp(1j * math.atan2(rest[1][1], rest[1][0]))
-    if len(rest) > 2:
-        centre = 0.8 * complex(*rest[2][:2].tolist())
+    roles = ("shape", "colour", "scale", "orientation", "position")
+    fillers = dict(zip(roles, tpr.detach().cpu().float(), strict=False))
+    size = _size(fillers["scale"]) if "scale" in fillers else 1.0
+    centre = 0j
+    if "position" in fillers:
+        centre = 0.8 * complex(*fillers["position"][:2].tolist())
         axes.axvline(0, color="0.7", linestyle=":", zorder=0)
-    outlines = [outline for outline, weight in zip(_OUTLINES, shape, strict=True) if weight > _FAINT]
-    for place, outline in enumerate(outlines):
-        offset = size * (2.8 * place + 1.4) / len(outlines) - 1.4 * size
-        _paint(axes, outline * turn * size / len(outlines), centre + offset, colour, "black")
-    if not outlines:
-        _paint(axes, _BLOT * size, centre, colour, "none")
-    if len(rest) > 1:
+    turn = 1 + 0j
+    if "orientation" in fillers:
+        cosine, sine = fillers["orientation"][:2].tolist()
+        turn = np.exp(1j * math.atan2(sine, cosine))
         tick = centre + np.array([0, 0.6j * size * turn])
-        axes.plot(tick.real, tick.imag, color="white", linewidth=1.5)
-    weight = max(float(shape.sum()), float(colour.sum()))
+        axes.plot(tick.real, tick.imag, color="white", linewidth=1.5, zorder=3)
+
+    outlines = [outline for outline, weight in zip(_OUTLINES, fillers["shape"], strict=True) if weight > _FAINT]
+    for place, outline in enumerate(outlines):
+        shrunk = size / len(outlines)  # so that they fit side by side
+        offset = 1.4 * (shrunk * (2 * place + 1) - size)
+        _paint(axes, outline * turn * shrunk, centre + offset, fillers["colour"], "black")
+    if not outlines:
+        _paint(axes, _BLOT * size, centre, fillers["colour"], "none")
+
+    weight = max(float(fillers["shape"].sum()), float(fillers["colour"].sum()))
     if abs(weight - 1) > _FAINT:
         axes.text(1.45, -1.45, f"×{weight:.2g}" if weight > _FAINT else "nothing", ha="right", color="0.3")
     axes.set(xlim=(-1.6, 1.6), ylim=(-1.6, 1.6), xticks=[], yticks=[], aspect="equal")

@@ -9,7 +9,9 @@ __all__ = ['solution_text']
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from .layout import Block, Cell, Kind, ink, solution_sheet
+from ..episodes import Kind
+from .colours import ink
+from .layout import Block, Cell, solution_sheet
 
 if TYPE_CHECKING:
     from abduction_tx.solving import Solution

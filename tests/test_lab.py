@@ -1,0 +1,67 @@
+"""Every link and picture of the tutorial is served, however JupyterLab was started."""
+
+import json
+import posixpath
+import re
+import shlex
+import sys
+import sysconfig
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+import pytest
+from jupyter_lab import jupyter_lab
+
+ROOT = Path(__file__).parent.parent
+CODE_OR_MATHEMATICS = re.compile(r"```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$", re.S)
+LOCAL_LINK = re.compile(r"""(?:\]\(|\b(?:src|href)=["'])(?![a-z]+:|#)([^)#\s"']+)""")
+
+
+def make_lab(folder):
+    (recipe,) = re.findall(r"^lab:.*\n\t(.*)", (ROOT / "Makefile").read_text(), re.M)
+    return shlex.split(recipe.replace("$(BIN)", Path(sysconfig.get_path("scripts")).as_posix()))
+
+
+def abduction_tx_lab(folder):
+    return [sys.executable, "-m", "abduction_tx", "lab", str(folder / "tutorial"), "--"]
+
+
+def fetch(server, path):
+    "A file as the browser gets it, or None."
+    connection = HTTPConnection("127.0.0.1", server.port, timeout=60)
+    connection.request("GET", f"/files/{quote(path)}?token={server.token}")
+    response = connection.getresponse()
+    content = response.read()
+    connection.close()
+    return content if response.status == 200 else None
+
+
+def links(path, content):
+    "Where a notebook's text and Markdown outputs, or a Markdown page, lead: from the server's root."
+    texts = [content.decode()] if path.endswith(".md") else []
+    for cell in json.loads(content)["cells"] if path.endswith(".ipynb") else []:
+        if cell["cell_type"] == "markdown":
+            texts.append("".join(cell["source"]))
+        texts += ["".join(output.get("data", {}).get("text/markdown", "")) for output in cell.get("outputs", [])]
+    targets = [target for text in texts for target in LOCAL_LINK.findall(CODE_OR_MATHEMATICS.sub("", text))]
+    return {posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(target))) for target in targets}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there the server is a child process, which would outlive the test")
+@pytest.mark.parametrize("command", [make_lab, abduction_tx_lab])
+def test_every_link_is_served(command, tmp_path):
+    notebooks = [path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts]
+    waiting = {path.relative_to(ROOT).as_posix(): "the tutorial" for path in notebooks}  # each with a page that has it
+    served, broken = set(), {}
+    with jupyter_lab(command(tmp_path), ROOT, tmp_path) as server:
+        while waiting:
+            path, page = waiting.popitem()
+            content = None if path.startswith("..") else fetch(server, path)
+            if content is None:
+                broken[path] = page
+                continue
+            served.add(path)
+            waiting |= dict.fromkeys(links(path, content) - served - broken.keys(), path)
+    assert broken == {}
+    assert {"docs/search.gif", "docs/files.md"} <= served
