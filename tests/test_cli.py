@@ -140,7 +140,8 @@ def test_ctrl_c_in_training_is_one_line(run, monkeypatch):
 
     step = Learner.step
     monkeypatch.setattr(Learner, "step", lambda *arguments: signal.raise_signal(signal.SIGINT) or step(*arguments))
-    status, _, (message,) = run(f"train sraven-90 {TINY} --out run")
+    status, _, (progress, message) = run(f"train sraven-90 {TINY} --out run")
+    assert progress.startswith("step 1 of ")
     assert status == 130 and "step 1" in message and "resume" in message
 
 
