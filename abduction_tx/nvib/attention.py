@@ -87,9 +87,9 @@ def attend_fused(query: Tensor, memory: Memory, mask: Tensor | None = None, drop
     size = query.shape[-1]
     extra = 8 - size % 8  # the bias and then zeros, since kernels like a multiple of 8
     limits = torch.finfo(memory.keys.dtype)
-    column = (memory.bias * math.sqrt(size)).to(memory.keys.dtype).clamp(limits.min, limits.max)
-    columns = F.pad(column[..., None, :, None], (0, extra - 1)).expand(*memory.keys.shape[:-1], extra)
-    keys = torch.cat([memory.keys, columns], -1)
+    column = (memory.bias * math.sqrt(size))[..., None, :, None].expand(*memory.keys.shape[:-1], 1)
+    column = column.to(memory.keys.dtype).clamp(limits.min, limits.max)
+    keys = torch.cat([memory.keys, F.pad(column, (0, extra - 1))], -1)
     query = F.pad(query, (0, extra), value=1.0)
     values = F.pad(memory.values, (0, extra))
     if mask is not None:

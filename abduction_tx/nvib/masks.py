@@ -25,7 +25,8 @@ def additive_mask(mask: Tensor, components: int) -> Tensor:
 # %% ../../nbs/reference/nvib/masks.ipynb #fit
 def mask_for_scores(mask: Tensor, query: Tensor, keys: Tensor) -> Tensor:
     "An additive mask for the scores of `query` [..., heads, tokens, d] and `keys` [..., heads, components, d]."
-    batch_and_heads = torch.broadcast_shapes(query.shape[:-2], keys.shape[:-2])
+    # Broadcast two views. `torch.broadcast_shapes` would import SymPy, which takes a second.
+    batch_and_heads = torch.broadcast_tensors(query[..., :0, :0], keys[..., :0, :0])[0].shape[:-2]
     scores_shape = (*batch_and_heads, query.shape[-2], keys.shape[-2])
     fitted = torch.atleast_2d(additive_mask(mask, scores_shape[-1]))
     if 2 < fitted.ndim < len(scores_shape):
