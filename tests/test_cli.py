@@ -52,7 +52,7 @@ def test_each_shape_gets_its_model_and_its_form_of_answer(run):
     assert status == 0 and [message.split()[2] for message in messages] == ["arc-wide", "grammar", "sraven-90"]
     fill, words, raven, move = answers = list(map(json.loads, out))
     assert [answer["id"] for answer in answers] == [file.stem for file in files]
-    assert all(list(answer) == ["id", "predictions", "explains_examples"] for answer in answers)
+    assert all(list(answer) == ["id", "predictions", "explains_examples", "warnings"] for answer in answers)
     assert [[len(row) for row in one["predictions"][0]] for one in (fill, raven, move)] == [[16], [4], [16]]
     assert len(words["predictions"]) == 3 and all(isinstance(word, str) for word in words["predictions"][0])
 
@@ -81,7 +81,7 @@ def test_bad_episodes_keep_their_place_and_lose_no_others(run):
         ("solve move.json --model grammar", 1, "use --model arc-wide"),
         ("solve raven.txt --model arc", 1, "use --model sraven-90"),
         ("solve move.json --model nothing", 1, "nothing: not a model"),
-        ("solve move.json --model arc --steps -1", 1, "steps of 0 or more"),
+        ("solve move.json --model arc --steps -1", 1, "steps is -1"),
         ("solve move.json --plot out.doc", 1, "end its name in .png"),
         ("solve absent.json", 1, "absent.json: No such file"),
         ("solve move.json --search best", 2, "invalid choice"),

@@ -73,7 +73,7 @@ def test_a_mutated_file_gives_an_episode_or_one_line(tmp_path, kind, format):
                     assert str(entry.content).startswith(str(path)) and "\n" not in str(entry.content)
                     continue
                 with suppress(AbductionError):
-                    assert choose_model(entry.content)[0] in TASKS
+                    assert choose_model(entry.content).name in TASKS
                 with suppress(AbductionError):
                     assert prepare(rng.choice(tasks), entry.content).examples == len(entry.content.examples)
     assert outcomes == {Episode, AbductionError}

@@ -6,41 +6,78 @@
 __all__ = ['solution_text']
 
 # %% ../../nbs/reference/viz/terminal.ipynb #imports
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from ..episodes import Kind
 from .colours import ink
-from .layout import Block, Cell, solution_sheet
+from .layout import Block, Cell, Line, solution_sheet
 
 if TYPE_CHECKING:
     from abduction_tx.solving import Solution
 
 # %% ../../nbs/reference/viz/terminal.ipynb #block
+def _rgb(code: str) -> str:
+    "A colour such as #FF4136 in the form of an escape code, 255;65;54."
+    return ";".join(map(str, bytes.fromhex(code[1:])))
+
+
 def _paint(text: str, cell: Cell) -> str:
     if cell.shape in ("word", "note"):
         return text
-    front, back = (";".join(map(str, bytes.fromhex(code[1:]))) for code in (ink(cell.colour), cell.colour))
-    return f"\x1b[38;2;{front};48;2;{back}m{text}\x1b[0m"
+    return f"\x1b[38;2;{_rgb(ink(cell.colour))};48;2;{_rgb(cell.colour)}m{text}\x1b[0m"
 
 
-def _block_text(block: Block, kind: Kind, colour: bool) -> tuple[str, str]:
-    "The block, and a line of the same visible width that points at its wrong cells."
+@dataclass(frozen=True)
+class _Text:
+    "A block as it is printed."
+
+    shown: str = ""
+    marks: str = ""  # points at the wrong cells, and is as long as `shown` looks
+
+
+def _block_text(block: Block, stacked: bool, colour: bool) -> _Text:
     texts = ["->" if cell == Cell("→", "note") else cell.text for cell in block]
-    space = "" if kind == "rows" and all(len(text) == 1 for text in texts) else " "
-    marks = space.join(("^" if cell.wrong else " ") * len(text) for cell, text in zip(block, texts, strict=True))
-    return space.join(map(_paint, texts, block) if colour else texts), marks
+    space = "" if stacked and all(len(text) == 1 for text in texts) else " "
+    marks = [("^" if cell.wrong else " ") * len(text) for cell, text in zip(block, texts, strict=True)]
+    if colour:
+        texts = list(map(_paint, texts, block))
+    return _Text(space.join(texts), space.join(marks))
+
+# %% ../../nbs/reference/viz/terminal.ipynb #labels
+_GIVEN_BLOCKS = 2  # a Raven's two panels, or a sentence and its arrow
+
+
+def _with_prediction_below(query: Line) -> list[Line]:
+    given = query.blocks[:_GIVEN_BLOCKS]
+    blanks = tuple(() for _ in given)
+    question_mark = (Cell("?", "note"),)
+    return [
+        replace(query, blocks=(*given, question_mark)),
+        Line("prediction", blanks + query.blocks[_GIVEN_BLOCKS:]),
+    ]
 
 # %% ../../nbs/reference/viz/terminal.ipynb #solution
 def solution_text(solution: "Solution", colour: bool = False) -> str:
     "The examples, the predictions and what the search made of them, with ANSI colours if `colour`."
     sheet = solution_sheet(solution)
-    table = [[_block_text(block, sheet.kind, colour) for block in line.blocks] for line in sheet.lines]
-    widths = [max(len(marks) for _, marks in column) for column in zip_longest(*table, fillvalue=("", ""))]
-    margin, lines = max(len(line.label) for line in sheet.lines), [sheet.title] if sheet.title else []
-    for line, blocks in zip(sheet.lines, table, strict=True):
-        texts, marks = line.label.rjust(margin), " " * margin
-        for (text, mark), width in zip(blocks, widths, strict=False):
-            texts, marks = f"{texts}   {text}{' ' * (width - len(mark))}", f"{marks}   {mark.ljust(width)}"
-        lines += [texts.rstrip(), marks.rstrip()] if "^" in marks else [texts.rstrip()]
-    return "\n".join([*lines, *sheet.remarks])
+    lines = list(sheet.lines)
+    if not sheet.look.stacked:
+        shown = len(solution.episode.examples)
+        lines[shown:] = [line for query in lines[shown:] for line in _with_prediction_below(query)]
+    table = [[_block_text(block, sheet.look.stacked, colour) for block in line.blocks] for line in lines]
+    widths = [max(len(text.marks) for text in column) for column in zip_longest(*table, fillvalue=_Text())]
+    margin = max(len(line.label) for line in lines)
+
+    printed = [sheet.title] if sheet.title else []
+    for line, texts in zip(lines, table, strict=True):
+        row = line.label.rjust(margin)
+        marks = " " * margin
+        for text, width in zip(texts, widths, strict=False):
+            padding = " " * (width - len(text.marks))
+            row += f"   {text.shown}{padding}"
+            marks += f"   {text.marks}{padding}"
+        printed.append(row.rstrip())
+        if "^" in marks:
+            printed.append(marks.rstrip())
+    return "\n".join([*printed, *sheet.remarks, *sheet.warnings])
