@@ -50,7 +50,7 @@ def chapter_after_run_all(folder):
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         page.wait_for_function(f"{kernel}?.status === 'idle'", polling=200)
         page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-        page.get_by_text("Your own puzzle", exact=True).last.click()  # the drawer, after its mention in the text
+        page.locator(".abduction-scrubber").get_by_text("Your own puzzle").click()
         yield page
         browser.close()
 

@@ -28,9 +28,10 @@ def abduction_tx_lab(folder):
 
 
 def fetch(server, path):
-    "A file as the browser gets it, or None."
+    "What the browser gets for a file, or for a folder its listing. None if the server has neither."
+    service = "files" if posixpath.splitext(path)[1] else "api/contents"
     connection = HTTPConnection("127.0.0.1", server.port, timeout=60)
-    connection.request("GET", f"/files/{quote(path)}?token={server.token}")
+    connection.request("GET", f"/{service}/{quote(path)}?token={server.token}")
     response = connection.getresponse()
     content = response.read()
     connection.close()
