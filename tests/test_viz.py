@@ -15,7 +15,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from abduction_tx import AbductionError, Episode, Pair, Solution, load, viz
-from abduction_tx.tasks.registry import TASK_NAMES
+from abduction_tx.tasks.registry import SHIPPED_MODELS
 from abduction_tx.viz.frames import Film
 from abduction_tx.viz.html import episode_html, mixture_html, solution_html
 from abduction_tx.viz.latent import expected_vectors
@@ -119,7 +119,7 @@ def test_a_missing_extra_is_named(monkeypatch):
         viz.Scrubber()
 
 
-@pytest.mark.parametrize("name", [*TASK_NAMES, "arc-lpn", "arc-deterministic"])
+@pytest.mark.parametrize("name", [name for name in SHIPPED_MODELS if name != "arc-decoder-only"])
 def test_a_trace_is_the_solvers_search(name):
     model, options = load(name), {"steps": 2, "stop_early": False, "starts": 1}
     episode, landmarks = model.task.draw(1, "validation")[0], viz.encode_episodes(model, model.task.draw(8))
