@@ -15,10 +15,11 @@ from ..errors import AbductionError
 from ..experiments.registry import DEFAULT_EXPERIMENTS, EXPERIMENTS, Experiment, get_experiment
 from ..experiments.settings import Job, OutOfTime, Settings
 from ..hardware import Hardware
+from ..training.recipes import PRESETS
 
 # %% ../../nbs/reference/cli/reproduce.ipynb #arguments
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [EXPERIMENT ...] [--preset quick|cpu|paper] [options]"
+    parser.usage = "%(prog)s [EXPERIMENT ...] [--preset NAME] [options]"
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     lines = [f"  {name:20}  {experiment.summary}" for name, experiment in EXPERIMENTS.items()]
     parser.epilog = "\n".join(["experiments:", *lines])
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     default = list(DEFAULT_EXPERIMENTS)
     add = parser.add_argument
     add("experiments", nargs="*", metavar="EXPERIMENT", help=f"listed below (default: {default[0]} to {default[-1]})")
-    add("--preset", choices=("quick", "cpu", "paper"), help="the recipe to start from (default for studies: cpu)")
+    add("--preset", choices=PRESETS, help="the recipe to start from (default: the experiment's own)")
     add("--seeds", type=int, metavar="N", help="training seeds (default for studies: 3)")
     add("--results", type=Path, metavar="DIR", help="for records (default: results; for studies, results/reproduce)")
     add("--runs", type=Path, metavar="DIR", help="for run folders (default: runs; for studies, runs/reproduce)")

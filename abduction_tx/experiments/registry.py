@@ -47,6 +47,10 @@ DEFAULT_EXPERIMENTS = {
     "chains": Experiment("chained search, for our network and LPN"),
 }
 EXPERIMENTS = DEFAULT_EXPERIMENTS | {
+    "plain-table-1": Experiment("the plain network and its rivals, on unseen compositions", preset="plain"),
+    "plain-table-6": Experiment("the same models on seen rules", preset="plain"),
+    "plain-figure-6": Experiment("the same models, by the number of search steps", preset="plain"),
+    "ladder": Experiment("from the paper's recipe to ours, one change at a time", preset="plain"),
     "kl-sweep": Experiment("the components that carry weight, as the KL weights grow", "kl_sweep"),
     "sraven-ceiling": Experiment("the score of an exact solver on SRAVEN", "sraven_ceiling"),
     "grammar-coverage": Experiment("what a grammar's first examples give away", "grammar_coverage"),

@@ -25,7 +25,8 @@ def _figure(cell: Cell, preset: str, folder: Path, seeds: Iterable[int]) -> dict
         return None
     records = [read_record(path) for path in paths]
     try:
-        scores, first = [float(record["results"]["accuracy"]) for record in records], records[0]
+        scores = [float(record["results"]["accuracy"]) for record in records]
+        first = records[0]
         training = first["budget"]["training"]
         return {
             "accuracy": fmean(scores),
