@@ -58,6 +58,8 @@ def check_options(config: Any) -> None:
         choices = choices_of(setting)
         if choices and value not in choices:
             raise AbductionError(f"{setting.name} is {value!r}; use {' or '.join(choices)}")
+        if setting.type is str and not isinstance(value, str):
+            raise AbductionError(f"{setting.name} is {value!r}; use a name")
         if setting.type is bool and value not in (True, False):
             raise AbductionError(f"{setting.name} is {value!r}; use True or False")
         if setting.type in (int, float) and not (setting.metadata["infinite"] and value == math.inf):

@@ -104,6 +104,9 @@ def prepare(task: Task, episode: Episode) -> Batch:
     "An episode as the network sees it: checked, in canonical order and without its answers."
     if not isinstance(episode, Episode):
         raise AbductionError(f"an Episode is needed, not a {type(episode).__name__}; for a list of them use solve_many")
+    pairs = (*episode.examples, *episode.queries)
+    if not all(isinstance(pair, Pair) and isinstance(pair.input, tuple) for pair in pairs):
+        raise AbductionError("an episode holds pairs of lists; make it with Episode.of(examples, queries)")
     if not 1 <= len(episode.examples) <= task.most_examples:
         raise AbductionError(
             f"{len(episode.examples) or 'no'} examples, but the {task.name} model takes 1 to {task.most_examples}"

@@ -2,13 +2,15 @@
 
 import math
 
+import pytest
 import torch
 from toy_task import distance, weights
 
 from abduction_tx import Hardware, get_task, load, train
+from abduction_tx.tasks.registry import TASK_NAMES
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.runs import read_metrics
-from abduction_tx.training.step import Learner
+from abduction_tx.training.step import METRICS, Learner
 
 ARC = get_task("arc")
 
@@ -19,8 +21,33 @@ def test_the_preset_is_tables_3_and_4():
     table_3 |= {"dirichlet_weight": 0.1, "gaussian_weight": 0.001, "search_rate": 0.1}
     table_4 = {"steps": 30_000, "batch_size": 1024, "optimizer": "adamw", "clip": 1.0, "rate": 0.001}
     text = {"search_steps": 1, "targets": "queries", "counts": "relu", "gated": False, "tokens_per_component": 1}
+    text |= {"cross_entropy": "summed", "prior_delta": 1.0}
     assert (table_3 | table_4 | text).items() <= recipe.flat().items()
     assert {factor(step) for factor in (recipe.rate_factor, recipe.kl_factor) for step in (0, 100, 29_999)} == {1.0}
+
+
+def live_share_and_gradient(task_name, steps, **changes):
+    task = get_task(task_name)
+    learner = Learner(task, make_recipe(task, "paper", batch_size=2, **changes), Hardware("cpu", "float32"))
+    metrics = [learner.step() for _ in range(steps)]
+    return metrics[-1][METRICS.index("live")], learner.network.encoder.blocks[0].mlp.up.weight.grad.norm()
+
+
+@pytest.mark.parametrize("name", TASK_NAMES)
+def test_the_encoder_stays_alive(name):
+    live, gradient = live_share_and_gradient(name, 20)
+    assert live > 0.5 and gradient > 0
+
+
+@pytest.mark.parametrize("name", ["arc-short", "sraven-90"])
+def test_in_as_many_steps_a_mean_loss_and_a_fixed_prior_kill_it(name):
+    assert live_share_and_gradient(name, 20, cross_entropy="per-token", prior_delta=0.0) == (0, 0)
+
+
+def test_the_lpn_gets_its_own_loss_and_clipping():
+    recipe = make_recipe(ARC, "paper", arch="lpn")
+    own = {"cross_entropy": "per-token", "gaussian_kl": "summed", "gaussian_weight": 0.001, "search_clip": 1.0}
+    assert own.items() <= recipe.flat().items()
 
 
 def test_the_model_is_the_papers_size():
@@ -48,7 +75,7 @@ def test_the_model_overfits_one_batch():
     examples, queries, answers = (batch.inputs[:, :3], batch.outputs[:, :3]), batch.inputs[:, 3:], batch.outputs[:, 3:]
     assert not torch.equal(answers[0], answers[1]) and not torch.equal(queries, answers)
     for _ in range(200):
-        _, cross_entropy, _, _, accuracy = learner.step([batch])
+        _, cross_entropy, _, _, accuracy, _ = learner.step([batch])
         if accuracy == 1 and cross_entropy < 0.02:
             break
     assert cross_entropy < 0.02

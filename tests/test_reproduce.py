@@ -6,13 +6,17 @@ from dataclasses import replace
 from statistics import fmean
 
 import pytest
+from filelock import FileLock
 
 from abduction_tx import AbductionError, get_task
 from abduction_tx.cli import main
 from abduction_tx.experiments import plan, study
+from abduction_tx.experiments.registry import DEFAULT_EXPERIMENTS, EXPERIMENTS
 from abduction_tx.experiments.summary import summarise, write_summary
+from abduction_tx.experiments.variants import variants
 from abduction_tx.models.registry import build_network
 from abduction_tx.records import read_record, results_folder
+from abduction_tx.storage import LOCK_FILE
 from abduction_tx.training import recipes
 
 PUBLISHED = results_folder() / "reproduce" / "cpu"
@@ -58,7 +62,9 @@ def test_a_damaged_record_of_trials_is_named(tiny):
 
 
 def test_work_that_another_process_holds_is_passed_over(tiny):
-    with study._holding(tiny.runs / "arc" / "abduction"):
+    folder = tiny.runs / "arc" / "abduction"
+    folder.mkdir(parents=True)
+    with FileLock(folder / LOCK_FILE):
         assert next(study.reproduce(tiny, ["table-6"], 1)).startswith("arc/lpn/")
 
 
@@ -84,35 +90,38 @@ def test_mean_and_standard_error_are_over_seeds(tmp_path):
 
 @pytest.mark.parametrize("experiment", plan.EXPERIMENTS)
 def test_published_summaries_are_whole_and_equal_their_records(experiment):
-    summary = read_record(PUBLISHED / f"{experiment}.json")["results"]
-    assert summary == summarise(experiment, "cpu", PUBLISHED)
+    preset = EXPERIMENTS[experiment].preset
+    published = PUBLISHED.with_name(preset)
+    summary = read_record(published / f"{experiment}.json")["results"]
+    assert summary == summarise(experiment, preset, published)
     for cell in plan.EXPERIMENTS[experiment]:
         figure = summary[cell.row][cell.column]
         seeds = range(1 if experiment in plan.OPEN_QUESTIONS else 3)
-        records = [read_record(PUBLISHED / cell.record("cpu", seed)) for seed in seeds]
+        records = [read_record(published / cell.record(preset, seed)) for seed in seeds]
         assert figure["seeds"] == [record["results"]["accuracy"] for record in records]
         assert figure["accuracy"] == fmean(record["results"]["accuracy"] for record in records)
         for seed, record in enumerate(records):
             planned = recipes.make_recipe(
-                get_task(cell.task), "cpu", seed=seed, **plan.variants(cell.task, "cpu")[cell.variant]
+                get_task(cell.task), preset, seed=seed, **variants(cell.task, preset)[cell.variant]
             )
-            used = record["budget"]["training"]["recipe"]
+            used = recipes.Recipe().flat() | record["budget"]["training"]["recipe"]  # older records lack newer fields
             assert {key for key, value in planned.flat().items() if used[key] != value} <= {"rate", "muon_rate"}
-            tuned = PUBLISHED / cell.task.replace("sraven-1", "sraven-90") / used["arch"] / "rates.json"
-            assert used["muon_rate"] == planned.muon_rate * read_record(tuned)["results"]["factor"]
+            trials = published / cell.task.replace("sraven-1", "sraven-90") / used["arch"] / "rates.json"
+            factor = read_record(trials)["results"]["factor"] if cell.tuned else 1
+            assert used["muon_rate"] == planned.muon_rate * factor
             if cell.method != "none" and cell.steps:
-                chosen = study._search_options(study.Study("cpu", PUBLISHED, PUBLISHED / "unused"), cell, experiment)
+                chosen = study._search_options(study.Study(preset, published, published / "unused"), cell, experiment)
                 assert chosen.items() <= record["budget"]["search"].items()
 
 
 @pytest.mark.parametrize("preset", ["quick", "paper"])
 def test_every_model_that_a_preset_needs_can_be_built(preset, tmp_path):
-    todo = study.missing(study.Study(preset, tmp_path, tmp_path), list(plan.EXPERIMENTS), 1).values()
+    todo = study.missing(study.Study(preset, tmp_path, tmp_path), list(DEFAULT_EXPERIMENTS), 1).values()
     models = {(cell.task, cell.variant) for cell, _, _ in todo}
     assert len(models) > 20
     assert any(cell.method == "chain" for cell, _, _ in todo) == (preset != "paper")
     for task, variant in models:
-        recipe = recipes.make_recipe(get_task(task), preset, **plan.variants(task, preset)[variant])
+        recipe = recipes.make_recipe(get_task(task), preset, **variants(task, preset)[variant])
         assert build_network(get_task(task), recipe.model).arch == recipe.model.arch
 
 

@@ -36,7 +36,7 @@ def _clock() -> float:
     return time.perf_counter()
 
 
-def _median_seconds(job: Callable[[], Any], repeats: int) -> float:
+def median_seconds(job: Callable[[], Any], repeats: int) -> float:
     times = []
     for _ in range(_WARM_UP + repeats):
         began = _clock()
@@ -63,19 +63,19 @@ def time_step(hardware: Hardware, repeats: int, fused: bool | None = None) -> di
     learner = Learner(task, make_recipe(task, "cpu"), hardware)
     fused = hardware.fuses_attention if fused is None else fused
     fuse_attention(learner.network, fused)
-    seconds = _median_seconds(learner.step, repeats)
+    seconds = median_seconds(learner.step, repeats)
     result = {
         "precision": str(hardware.dtype).removeprefix("torch."),
         "seconds": seconds,
         "episodes_per_second": learner.recipe.batch_size / seconds,
-        "drawing_share": _median_seconds(lambda: learner.parts[0], repeats) / seconds,
+        "drawing_share": median_seconds(lambda: learner.parts[0], repeats) / seconds,
         "peak_megabytes": _peak_megabytes(),
     }
     if not (fused or hardware.compile):  # the counter cannot see inside those kernels
         with FlopCounterMode(display=False) as counter:
             learner.step()
         square = torch.ones(1024, 1024, dtype=hardware.dtype, device=hardware.torch_device)
-        peak = 2 * 1024**3 / _median_seconds(lambda: square @ square, repeats)
+        peak = 2 * 1024**3 / median_seconds(lambda: square @ square, repeats)
         result |= {"peak_gflops": peak / 1e9, "share_of_peak": counter.get_total_flops() / seconds / peak}
     return result
 

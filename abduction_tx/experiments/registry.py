@@ -51,6 +51,8 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "plain-table-6": Experiment("the same models on seen rules", preset="plain"),
     "plain-figure-6": Experiment("the same models, by the number of search steps", preset="plain"),
     "ladder": Experiment("from the paper's recipe to ours, one change at a time", preset="plain"),
+    "race": Experiment("the time to half of the seen rules, our plain recipe against the paper's", "race"),
+    "seen-search": Experiment("each shipped model on seen rules, with and without search", "seen_search"),
     "kl-sweep": Experiment("the components that carry weight, as the KL weights grow", "kl_sweep"),
     "sraven-ceiling": Experiment("the score of an exact solver on SRAVEN", "sraven_ceiling"),
     "grammar-coverage": Experiment("what a grammar's first examples give away", "grammar_coverage"),

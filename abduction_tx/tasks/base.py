@@ -15,6 +15,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..config import check_number
 from ..episodes import Episode, Item, Pair
 from ..errors import AbductionError
 from ..nvib.dirichlet import MASKED
@@ -188,6 +189,8 @@ class Task:
 
     def draw(self, count: int, split: str = "train", seed: int = 0) -> list[Episode]:
         "`count` episodes from a split, ready to show or solve."
+        check_number("count", count)
+        check_number("seed", seed)
         rng = np.random.default_rng(seed)
         batches = (self.sample(1, split, rng) for _ in range(count))
         return [episode for batch in batches for episode in self.episodes(batch)]

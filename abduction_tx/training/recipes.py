@@ -49,6 +49,8 @@ class Recipe:
 
     def __post_init__(self) -> None:
         check_options(self)
+        if not isinstance(self.model, ModelConfig):
+            raise AbductionError(f"model is {self.model!r}; use a ModelConfig")
         if self.search_steps and self.targets != "queries":
             raise AbductionError("search inside training fits the examples, so it needs targets set to queries")
         if self.model.joint_examples and self.targets != "queries":

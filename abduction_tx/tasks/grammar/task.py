@@ -6,6 +6,7 @@
 __all__ = ['Grammars']
 
 # %% ../../../nbs/reference/tasks/grammar/task.ipynb #imports
+import math
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -18,6 +19,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from ...config import check_number
 from ...episodes import Episode, Item, Pair
 from ...errors import AbductionError
 from ..base import PAD, Adapter, Batch, Task, as_episodes
@@ -192,6 +194,8 @@ class Grammars(Task):
 
     def draw(self, count: int, split: str = "train", seed: int = 0) -> list[Episode]:
         "Episodes in words. One seed gives the same grammars and queries for any number of examples."
+        check_number("count", count)
+        check_number("seed", seed, least=-math.inf)
         grammars, examples = _read_split(split)
         random = Random(seed)
         episodes = []
