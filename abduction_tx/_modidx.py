@@ -1745,6 +1745,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                'abduction_tx/training/runs.py'),
                                             'abduction_tx.training.runs._resume': ( 'reference/training/runs.html#_resume',
                                                                                     'abduction_tx/training/runs.py'),
+                                            'abduction_tx.training.runs.earlier_behaviour': ( 'reference/training/runs.html#earlier_behaviour',
+                                                                                              'abduction_tx/training/runs.py'),
                                             'abduction_tx.training.runs.finish': ( 'reference/training/runs.html#finish',
                                                                                    'abduction_tx/training/runs.py'),
                                             'abduction_tx.training.runs.open_run': ( 'reference/training/runs.html#open_run',

@@ -10,13 +10,13 @@ import pytest
 ROOT = Path(__file__).parent.parent
 MODULES = sorted(path for path in (ROOT / "abduction_tx").rglob("*.py") if path.name != "_modidx.py")
 FLOORS = [
-    {"episodes", "errors", "config", "hardware", "storage", "records", "progress"},
+    {"episodes", "errors", "config", "hardware", "storage", "tensor_files", "records", "progress"},
     {"io"},
     {"nvib", "tpr"},
     {"tasks"},
     {"models"},
     {"search"},
-    {"checkpoints", "solving", "evaluation"},
+    {"checkpoints", "solving", "evaluation", "latents"},
     {"training"},
     {"experiments"},
     {"viz"},

@@ -1,5 +1,6 @@
 """The `paper` preset is the paper's, and its full-sized model trains."""
 
+import json
 import math
 
 import pytest
@@ -7,6 +8,7 @@ import torch
 from toy_task import distance, weights
 
 from abduction_tx import Hardware, get_task, load, train
+from abduction_tx.checkpoints import ADDED_FIELDS
 from abduction_tx.tasks.registry import TASK_NAMES
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.runs import read_metrics
@@ -80,3 +82,12 @@ def test_the_model_overfits_one_batch():
             break
     assert cross_entropy < 0.02
     assert torch.equal(network.predict(network.hypothesise(*examples), queries, 48), answers)
+
+
+def test_a_run_from_before_the_preset_was_mended_resumes_as_it_began(tmp_path):
+    shape = {"width": 12, "hidden": 12, "encoder_layers": 1, "decoder_layers": 1, "steps": 2, "batch_size": 1}
+    recipe = make_recipe(ARC, "paper", **shape).flat()
+    old = {name: value for name, value in recipe.items() if name not in ADDED_FIELDS}
+    (tmp_path / "run.json").write_text(json.dumps({"format": 1, "task": "arc", "recipe": old}))
+    used = train(ARC, tmp_path, "paper", hardware=Hardware("cpu"), progress=False, **shape).info["recipe"]
+    assert (used["cross_entropy"], used["prior_delta"]) == ("per-token", 0.0)

@@ -22,7 +22,7 @@ def test_a_word_that_no_example_shows_is_named():
     examples = ("sun -> YELLOW", "sun twice -> YELLOW YELLOW")
     (warning,) = warnings(*examples, "sun twcie -> ?")
     assert "'twcie'" in warning and "'twice'" in warning
-    assert "'Sun'" in warnings(*examples, "sun -> ?", "Sun twice -> ?")[0]
+    assert warnings(*examples, "sun -> ?", "moon twice -> ?")[0].startswith("query 2: no example shows the word 'moon'")
     assert not warnings(*examples, "sun twice -> ?")
 
 

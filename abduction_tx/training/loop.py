@@ -25,7 +25,7 @@ from ..tasks.base import Batch, Task
 from ..tasks.registry import get_task
 from .processes import average_over_processes, process_group, process_place
 from .recipes import Recipe, make_recipe
-from .runs import Run, finish, open_run
+from .runs import Run, earlier_behaviour, finish, open_run
 from .signals import deferred_signals, shelter_worker
 from .step import METRICS, Learner
 from .watchers import Watcher, progress_watcher, tensorboard_watcher
@@ -136,7 +136,7 @@ def train(
     deadline = math.inf if stop_after is None else time.monotonic() + stop_after
     folder = as_path("out", out)
     task = get_task(task) if isinstance(task, str) else task
-    recipe = make_recipe(task, preset, **changes)
+    recipe = make_recipe(task, preset, **earlier_behaviour(folder) | changes)
     task = task.seeded(recipe.seed)
     flags = "".join(f" --{name.replace('_', '-')} {value}" for name, value in changes.items())
     command = f"abduction-tx train {task.name} --preset {preset}{flags} --out {folder.name}"
