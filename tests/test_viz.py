@@ -15,10 +15,10 @@ from matplotlib.text import Text
 from PIL import Image
 
 from abduction_tx import AbductionError, Episode, Pair, Solution, load, viz
+from abduction_tx.latents import expected_vectors
 from abduction_tx.tasks.registry import SHIPPED_MODELS
 from abduction_tx.viz.frames import Film
 from abduction_tx.viz.html import episode_html, mixture_html, solution_html
-from abduction_tx.viz.latent import expected_vectors
 from abduction_tx.viz.layout import episode_sheet, solution_sheet
 from abduction_tx.viz.maps import rule_colours
 from abduction_tx.viz.terminal import solution_text

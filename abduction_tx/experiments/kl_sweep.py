@@ -16,10 +16,10 @@ import torch
 from ..evaluation import evaluate
 from .settings import Job, Settings
 from ..hardware import Hardware
+from ..latents import components_carrying
 from ..records import write_record
 from ..solving import Model
 from ..training.loop import train
-from ..viz.latent import components_carrying
 
 # %% ../../nbs/reference/experiments/kl_sweep.ipynb #measure
 _WEIGHTS: list[dict[str, Any]] = [

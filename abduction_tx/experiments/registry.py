@@ -53,6 +53,7 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "ladder": Experiment("from the paper's recipe to ours, one change at a time", preset="plain"),
     "race": Experiment("the time to half of the seen rules, our plain recipe against the paper's", "race"),
     "seen-search": Experiment("each shipped model on seen rules, with and without search", "seen_search"),
+    "latent-control": Experiment("the plain network's latent space, against an untrained one", "latent_control"),
     "kl-sweep": Experiment("the components that carry weight, as the KL weights grow", "kl_sweep"),
     "sraven-ceiling": Experiment("the score of an exact solver on SRAVEN", "sraven_ceiling"),
     "grammar-coverage": Experiment("what a grammar's first examples give away", "grammar_coverage"),

@@ -156,7 +156,7 @@ def _sentence(side: _Side) -> Item:
 # %% ../../nbs/reference/io/items.ipynb #colours
 _WHOLE_NUMBER = re.compile(r"([-+]?\d{1,18})(?:\.0*)?")
 _RUN = re.compile(r"[\d.·_…]{2,}|…")  # word processors turn three dots into …
-_PLAIN_NUMBER = re.compile(r"(?:0|[1-9]\d*)(?:\.0*)?")
+_PLAIN_NUMBER = re.compile(r"(?:0|[1-9]\d*)(?:\.0+)?|\d\.")
 _BACKGROUND = (".", "·", "_")
 
 

@@ -13,8 +13,8 @@ from abduction_tx.errors import AbductionError
 
 # %% ../../nbs/reference/viz/init.ipynb #lazy
 _NAMES = {
-    "plots": ["LivePlot", "plot_episode", "plot_metrics", "plot_rows", "plot_solution"],
-    "latent": [
+    ".plots": ["LivePlot", "plot_episode", "plot_metrics", "plot_rows", "plot_solution"],
+    "..latents": [
         "Latents",
         "components_carrying",
         "constituent_recall",
@@ -23,11 +23,11 @@ _NAMES = {
         "latent_map",
         "neighbour_accuracy",
     ],
-    "maps": ["plot_composition", "plot_map", "plot_moves"],
-    "trace": ["Trace", "trace_search"],
-    "frames": ["plot_search"],
-    "gif": ["save_gif"],
-    "widgets": ["Scrubber"],
+    ".maps": ["plot_composition", "plot_map", "plot_moves"],
+    ".trace": ["Trace", "trace_search"],
+    ".frames": ["plot_search"],
+    ".gif": ["save_gif"],
+    ".widgets": ["Scrubber"],
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_MODULES)
@@ -37,7 +37,7 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'abduction_tx.viz' has no attribute {name!r}")
     try:
-        return getattr(import_module(f"abduction_tx.viz.{_MODULES[name]}"), name)
+        return getattr(import_module(_MODULES[name], "abduction_tx.viz"), name)
     except ModuleNotFoundError as error:
         missing = (error.name or "").partition(".")[0]
         if missing not in ("sklearn", "ipywidgets"):

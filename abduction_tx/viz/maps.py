@@ -17,13 +17,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..errors import AbductionError
+from ..latents import constituents
 from .colours import PALETTE
 from .labels import Labels
-from .latent import constituents
 from .layout import printable
 
 if TYPE_CHECKING:
-    from abduction_tx.viz.latent import Latents
+    from abduction_tx.latents import Latents
 
 # %% ../../nbs/reference/viz/maps.ipynb #helpers
 def map_points(latents: "Latents", rule: str | None = None) -> np.ndarray:

@@ -13,8 +13,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from ..latents import nearest_rules
 from .colours import PALETTE
-from .latent import nearest_rules
 from .layout import solution_sheet
 from .maps import map_points, plot_close_up, recurring_rules, short_name
 from .outlines import Ruling, outlines

@@ -11,11 +11,11 @@ from typing import Any
 
 from ..episodes import Episode
 from ..errors import AbductionError
+from ..latents import Latents
 from ..solving import Model, load, prepare
 from ..tasks.base import Task
 from ..tasks.registry import SHIPPED_MODELS, TASK_NAMES, get_task
 from .frames import Film, model_name
-from .latent import Latents
 from .trace import trace_search
 
 # %% ../../nbs/reference/viz/shelf.ipynb #shelf

@@ -14,21 +14,19 @@ import torch
 from torch import Tensor
 
 from ..episodes import Episode
+from ..latents import Latents, embed, encode_episodes, expected_vectors
 from ..nvib.dirichlet import Mixture
 from ..search.base import Chain
 from ..search.gradient import gradient_search
-from ..solving import Model, Solution, apply_chain, prepare
-from .latent import Latents, embed, encode_episodes, expected_vectors
+from ..solving import Model, Solution, apply_chains, prepare
 
 # %% ../../nbs/5_exploring/2_scrubber.ipynb #replay
 def _replay(model: Model, episode: Episode, path: Mixture) -> tuple[Solution, ...]:
     "The solution that each hypothesis of `path` [steps, components, ...] would give."
     batch = prepare(model.task, episode).to(model.device)
-    solutions = []
-    for step in range(len(path.vectors)):
-        found = Chain.single(path[step : step + 1], steps=step)
-        solutions.append(apply_chain(model.network, model.task, episode, batch, found, "gradient"))
-    return tuple(solutions)
+    steps = len(path.vectors)
+    found = [Chain.single(path[step : step + 1], steps=step) for step in range(steps)]
+    return tuple(apply_chains(model.network, model.task, [episode] * steps, [batch] * steps, found, "gradient"))
 
 # %% ../../nbs/5_exploring/2_scrubber.ipynb #weights
 def _weights_by_example(model: Model, episode: Episode, path: Mixture) -> Tensor:
