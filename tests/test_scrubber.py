@@ -174,4 +174,4 @@ def test_a_model_with_plain_tokens_and_no_library(name):
     assert film.panels[1].names[-2] == f"output {task.output_length}"
     solved = model.solve(film.trace.episode, "gradient", steps=1, starts=1)
     assert replace(film.trace.solutions[film.trace.best], steps=solved.steps) == solved
-    viz.plot_map(latents_map(model, episodes=8)[0]).figure.canvas.draw()
+    viz.plot_map(viz.latent_map(model, episodes=8)[0]).figure.canvas.draw()
