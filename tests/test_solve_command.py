@@ -29,7 +29,7 @@ def test_every_shipped_example_is_solved(capsys):
         if episode.kind == "words":
             known = [words for (words,) in known]
         assert answer["predictions"] == left_out.get(episode.id, known), episode.id
-        assert answer["explains_examples"] and not answer["warnings"]
+        assert answer["explains_examples"] and "warnings" not in answer
 
 
 @pytest.mark.parametrize(("name", "first"), [("raven.txt", "7 4 1 2"), ("words.txt", "RED RED")])

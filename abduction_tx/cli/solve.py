@@ -25,7 +25,7 @@ from ..io.arc_json import item_json
 from ..io.files import Entry, scan_episodes
 from ..progress import progress_bar
 from ..storage import write_atomically
-from ..tasks.registry import TASK_NAMES
+from ..tasks.registry import SHIPPED_MODELS
 
 if TYPE_CHECKING:
     from abduction_tx.solving import Model, Solution
@@ -37,7 +37,7 @@ _MOST_PLOTTED = 12
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="a file of puzzles, a folder of them, or - for standard input")
-    add("--model", metavar="NAME|DIR", help=f"{', '.join(TASK_NAMES)}, or a folder (default: by each puzzle's kind)")
+    add("--model", metavar="NAME|DIR", help=f"{', '.join(SHIPPED_MODELS)}, or a folder (default: by its kind)")
     add("--device", metavar="NAME", default="cpu", help="auto, cpu, cuda, cuda:N or mps (default: cpu)")
     add("--json", action="store_true", help="print one line of JSON for each episode")
     add("--plot", type=Path, metavar="OUT.png", help=f"also draw the first {_MOST_PLOTTED} solutions (png, svg or pdf)")
@@ -182,12 +182,12 @@ def _wants_colour() -> bool:
 
 
 def _solution_json(id: str, solution: "Solution") -> dict[str, Any]:
-    return {
+    answer = {
         "id": id,
         "predictions": [item_json(prediction) for prediction in solution.predictions],
         "explains_examples": solution.explains_examples,
-        "warnings": solution.warnings,
     }
+    return answer | {"warnings": solution.warnings} if solution.warnings else answer
 
 
 def _show(entry: Entry, result: "Solution | AbductionError", as_json: bool, progress: _Progress) -> None:

@@ -8,7 +8,7 @@ __all__ = ['TABLES']
 # %% ../../nbs/reference/experiments/published.ipynb #imports
 from collections.abc import Callable
 
-from . import tpr_tables
+from . import plain_tables, tpr_tables
 from .table import Table, comparison, grid, paper_figure, results_of, scores, with_error
 from ..records import read_record
 
@@ -20,25 +20,32 @@ def _paper(study: str, column: str, model: str = "Abduction Transformer") -> str
     return paper_figure(results_of(f"{_STUDIES}/{study}")[model][column])
 
 
+def _right(record: str) -> str:
+    return f"{results_of(record)['accuracy']:.1%}"
+
+
 def _headline() -> Table:
-    def row(label: str, record: str, paper: str = "") -> list[str]:
-        return [label, f"{results_of(record)['accuracy']:.1%}", paper]
+    def arc(label: str, record: str, study: str) -> list[str]:
+        return [f"1-D ARC, {label}", _right(f"arc-plain/{record}"), _right(f"arc/{record}"), _paper(study, "1-D ARC")]
+
+    def designed(label: str, record: str, paper: str = "") -> list[str]:
+        return [label, "", _right(record), paper]
 
     files = results_of("arc-wide/benchmark")["episodes"]
     rows = [
-        row("1-D ARC, seen rules, gradient search", "arc/train-gradient", _paper("table-6", "1-D ARC")),
-        row("1-D ARC, unseen compositions, gradient search", "arc/test-gradient", _paper("table-1", "1-D ARC")),
-        row("1-D ARC, unseen compositions, chained hypotheses", "arc/test-chain"),
-        row(f"The public 1D-ARC benchmark, {files} unopened files", "arc-wide/benchmark"),
-        row(
-            "Raven's matrices, trained on 90% of rule combinations",
+        arc("seen rules", "train-gradient", "table-6"),
+        arc("unseen compositions", "test-gradient", "table-1"),
+        designed("The same, with chained hypotheses", "arc/test-chain"),
+        designed(f"The public 1D-ARC benchmark, {files} unopened files", "arc-wide/benchmark"),
+        designed(
+            "Raven's matrices, trained on 90% of combinations",
             "sraven-90/test-gradient",
             _paper("table-2", "SRAVEN 90%"),
         ),
-        row("Raven's matrices, trained on 1%", "sraven-1/test-gradient", _paper("table-2", "SRAVEN 1%")),
-        row("Unseen grammars, 14 examples", "grammar/test"),
+        designed("Raven's matrices, trained on 1%", "sraven-1/test-gradient", _paper("table-2", "SRAVEN 1%")),
+        designed("Unseen grammars, 14 examples", "grammar/test"),
     ]
-    return Table(["Queries wholly right", "Ours, designed tokens", "The paper's"], rows, "")
+    return Table(["Queries wholly right, with search", "Plain network", "Designed tokens", "The paper's"], rows, "")
 
 # %% ../../nbs/reference/experiments/published.ipynb #baselines
 def _beside_the_paper(columns: dict[str, str]) -> Table:
@@ -132,6 +139,16 @@ def _speed() -> Table:
     return Table(["Measure", "Figure"], rows, "benchmark")
 
 
+def _layer_speed() -> Table:
+    record = read_record("benchmark/layers")
+    rows = []
+    for name, timings in record["results"].items():
+        case = record["budget"]["cases"][name]
+        ratios = (f"{timings[passes]['ratio']:.2f}×" for passes in ("forward", "forward_and_backward"))
+        rows.append([name, str(case["width"]), str(case["tokens"]), *ratios])
+    return Table(["Case", "Width", "Tokens", "Forward", "Forward and backward"], rows, "benchmark/layers.json")
+
+
 def _scaling() -> Table:
     rows = []
     for run in results_of("files/scaling")["runs"]:
@@ -219,7 +236,15 @@ def _fewer_examples() -> Table:
 # %% ../../nbs/reference/experiments/published.ipynb #tables
 TABLES: dict[str, Callable[[], Table]] = {
     "headline": _headline,
-    "baselines": lambda: _beside_the_paper({"1-D ARC": "table-1", "SRAVEN 1%": "table-2"}),
+    "arc-plain": plain_tables.shipped,
+    "seen-search": plain_tables.seen_search,
+    "plain-claims": plain_tables.claims,
+    "plain-figure-6": lambda: grid("Model", "reproduce/plain/plain-figure-6"),
+    "ladder": lambda: grid("Each adds to those above", "reproduce/plain/ladder"),
+    "latent-control": plain_tables.latent_control,
+    "race": plain_tables.race,
+    "paper-preset": plain_tables.paper_preset,
+    "layer-speed": _layer_speed,
     "arc": _arc,
     "arc-weakest": _arc_weakest,
     "arc-searches": lambda: scores("Search", "arc/search", _ARC_SEARCHES),

@@ -24,26 +24,29 @@ from ..training.step import Learner
 _TASK = "arc-short"
 _RUNNERS: dict[str, dict[str, Any]] = {"paper": {"batch_size": 32, "steps": 15000}, "plain": {}}
 _GOAL = 0.5
+_SCORED_AT = 0.55
 _TIMED_STEPS = 40
 
 
-def steps_to_goal(history: list[dict[str, float]]) -> int | None:
-    return next((int(entry["step"]) for entry in history if entry["accuracy"] >= _GOAL), None)
+def steps_to_goal(history: list[dict[str, float]], goal: float = _GOAL) -> int | None:
+    "The first line at the goal. The line at which a run pauses covers fewer steps, and does not count."
+    regular = [entry for entry in history if entry["step"] % 50 == 0]
+    return next((int(entry["step"]) for entry in regular if entry["accuracy"] >= goal), None)
 
 
-def _run(settings: Settings, preset: str) -> Path:
+def _run(settings: Settings, preset: str, goal: float = _GOAL) -> Path:
     "Train until the goal is reached, or the recipe ends. Returns the run's folder."
     folder = settings.runs / "race" / preset
     changes = _RUNNERS[preset]
-    while True:
-        model = train(_TASK, folder, preset, hardware=settings.hardware, progress=False, stop_after=10, **changes)
-        finished = model.info["cost"]["steps"] == model.info["recipe"]["steps"]
-        if finished or steps_to_goal(read_metrics(folder)):
-            return folder
+    while not steps_to_goal(read_metrics(folder), goal):
+        model = train(_TASK, folder, preset, hardware=settings.hardware, progress=False, stop_after=30, **changes)
+        if model.info["cost"]["steps"] == model.info["recipe"]["steps"]:
+            break
+    return folder
 
 # %% ../../nbs/reference/experiments/race.ipynb #jobs
 def _score_paper(settings: Settings, search: str, path: Path) -> None:
-    evaluate(_run(settings, "paper"), "train", 500, search, record=path, progress=False)
+    evaluate(_run(settings, "paper", _SCORED_AT), "train", 500, search, record=path, progress=False, steps=30)
 
 
 def _race(settings: Settings, path: Path) -> None:

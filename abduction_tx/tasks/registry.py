@@ -25,7 +25,7 @@ _CLASSES = {
 }
 TASK_NAMES = tuple(_CLASSES)
 BASELINE_NAMES = ("arc-lpn", "arc-deterministic", "arc-decoder-only")  # further shipped models, of the task arc
-SHIPPED_MODELS = TASK_NAMES + BASELINE_NAMES  # the folders under pretrained/
+SHIPPED_MODELS = (*TASK_NAMES, "arc-plain", *BASELINE_NAMES)  # the folders under pretrained/
 
 
 def get_task(name: str) -> "Task":
