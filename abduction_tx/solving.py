@@ -160,7 +160,9 @@ class Model:
         self.info = checkpoint.info
         self.device = choose_device(str(device))
         self.network = checkpoint.network.to(self.device)
-        fuse_attention(self.network, self.device.type == "cuda")
+        # On a CPU the fused kernel is quicker only for long sequences.
+        long = self.network.config.plain_tokens and self.task.input_length + self.task.output_length > 64
+        fuse_attention(self.network, long or self.device.type == "cuda")
 
     def search_config(self, search: str | None = None, **options: Any) -> SearchConfig:
         "The model's best search, with another method or other fields of `SearchConfig` if given."

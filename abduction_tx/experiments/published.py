@@ -9,6 +9,7 @@ __all__ = ['TABLES']
 from collections.abc import Callable
 
 from . import plain_tables, tpr_tables
+from .layer_speed import CASES
 from .table import Table, comparison, grid, paper_figure, results_of, scores, with_error
 from ..records import read_record
 
@@ -140,12 +141,11 @@ def _speed() -> Table:
 
 
 def _layer_speed() -> Table:
-    record = read_record("benchmark/layers")
     rows = []
-    for name, timings in record["results"].items():
-        case = record["budget"]["cases"][name]
+    for name, timings in results_of("benchmark/layers").items():
+        case = CASES[name]
         ratios = (f"{timings[passes]['ratio']:.2f}×" for passes in ("forward", "forward_and_backward"))
-        rows.append([name, str(case["width"]), str(case["tokens"]), *ratios])
+        rows.append([name, str(case.width), str(case.tokens), *ratios])
     return Table(["Case", "Width", "Tokens", "Forward", "Forward and backward"], rows, "benchmark/layers.json")
 
 

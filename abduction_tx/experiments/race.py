@@ -24,7 +24,7 @@ from ..training.step import Learner
 _TASK = "arc-short"
 _RUNNERS: dict[str, dict[str, Any]] = {"paper": {"batch_size": 32, "steps": 15000}, "plain": {}}
 _GOAL = 0.5
-_SCORED_AT = 0.55
+_SCORED_AT = 0.6
 _TIMED_STEPS = 40
 
 
