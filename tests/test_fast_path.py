@@ -157,15 +157,21 @@ def test_the_trap_for_waits_springs(read):
     assert waits_in(lambda: read(values))
 
 
+@pytest.fixture
+def as_on_a_gpu(monkeypatch):
+    "Counts are checked as they are on a GPU. On a CPU, where that costs nothing, they are simply read."
+    monkeypatch.setattr("abduction_tx.nvib.checks.reading_would_wait", lambda tensor: True)
+
+
 @every_model
-def test_a_step_never_waits_for_the_device(task, preset):
+def test_a_step_never_waits_for_the_device(task, preset, as_on_a_gpu):
     learner = learner_for(task, preset, Fused("cpu", "float32"))
     learner.step()
     parts = learner.parts[1]
     assert waits_in(lambda: learner.step(parts)) == []
 
 
-def test_the_loop_waits_only_when_it_logs(tmp_path):
+def test_the_loop_waits_only_when_it_logs(tmp_path, as_on_a_gpu):
     runs = [lambda n=n: train_toy(tmp_path / str(n), steps=n, log_every=50) for n in (2, 12)]
     short, long = ([name for name in waits_in(run) if name != "lift_fresh"] for run in runs)  # episodes are lifted
     assert short and long == short

@@ -1,7 +1,7 @@
 """The meta-grammar, its splits, the numbering of words and colours, and the shipped grammar model."""
 
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 from random import Random
@@ -15,6 +15,7 @@ import abduction_tx
 from abduction_tx import AbductionError, Episode, Pair
 from abduction_tx.io.files import read_episodes
 from abduction_tx.records import read_record
+from abduction_tx.search.config import SearchConfig
 from abduction_tx.tasks.base import PAD
 from abduction_tx.tasks.grammar.rules import Rule, draw_episode, draw_grammar, draw_pairs, parse_grammar, split_of
 from abduction_tx.tasks.grammar.task import Grammars
@@ -278,7 +279,8 @@ def test_the_records_and_the_page_describe_the_shipped_model(model):
     page, cost, search = " ".join(PAGE.read_text(encoding="utf-8").split()), model.info["cost"], model.search_config()
     assert model.info["recipe"] == make_recipe(TASK, "cpu").flat()
     for name in ["test", "lake-baroni", "mini-scan", *(f"test-{count}" for count in range(1, 15))]:
-        assert record(name)["budget"]["training"]["cost"] == cost and record(name)["budget"]["search"] == asdict(search)
+        assert record(name)["budget"]["training"]["cost"] == cost
+        assert SearchConfig(**record(name)["budget"]["search"]) == search
     assert f"{sum(parameter.numel() for parameter in model.network.parameters()):,} parameters" in page
     assert f"{cost['episodes']:,} episodes in {cost['core_seconds'] / 60:.0f} minutes" in page
     assert f"{search.steps} Adam steps at rate {search.rate}" in page and cost["processor"] in page

@@ -174,7 +174,7 @@ def test_counts_of_padding_are_ignored_whatever_they_are():
 
 
 def test_checking_the_counts_reads_no_value_off_the_device():
-    layer = NVIB(8).to("meta")  # a tensor there has no values to read
+    layer = NVIB(8).to("meta").eval()  # a tensor there has no values to read, and in torch 2.9 cannot be sampled
     assert layer(torch.empty(2, 5, 8, device="meta")).dirichlet_kl.is_meta
 
 
