@@ -20,6 +20,7 @@ from abduction_tx.storage import LOCK_FILE
 from abduction_tx.training import recipes
 
 PUBLISHED = results_folder() / "reproduce" / "cpu"
+SEEDS = {"cpu": 3, "plain": 1}  # as the manual says
 
 
 @pytest.fixture
@@ -96,7 +97,7 @@ def test_published_summaries_are_whole_and_equal_their_records(experiment):
     assert summary == summarise(experiment, preset, published)
     for cell in plan.EXPERIMENTS[experiment]:
         figure = summary[cell.row][cell.column]
-        seeds = range(1 if experiment in plan.OPEN_QUESTIONS else 3)
+        seeds = range(1 if experiment in plan.OPEN_QUESTIONS else SEEDS[preset])
         records = [read_record(published / cell.record(preset, seed)) for seed in seeds]
         assert figure["seeds"] == [record["results"]["accuracy"] for record in records]
         assert figure["accuracy"] == fmean(record["results"]["accuracy"] for record in records)
