@@ -111,7 +111,6 @@ PUZZLES = {
     "floats": ("[0. 1. 1. 0.] -> 0. 0. 1. 1.\n2., 0., 0., 0. -> 0. 2. 0. 0.\n0.0 0.0 3.0 0.0 -> ?", ROWS),
     "digits": ("0110 -> 0011\n2000 -> 0200\n0030 -> ?", ROWS),
     "dots": (".11. -> ..11\n2... -> .2..\n..3. -> ?", ROWS),
-    "a last dot": ("1001 -> 1001\n111. -> ?", Episode.of([([1, 0, 0, 1], [1, 0, 0, 1])], [[1, 1, 1, 0]], "p")),
     "spaced-dots": (". 1 1 . -> . . 1 1\n2 . . . -> . 2 . .\n. . 3 . -> ?", ROWS),
     "panels": ("1 2 / 3 4 -> 5 6\n0 1 / 2 3 -> ?", PANELS),
     "words": (SENTENCES, WORDS),
@@ -365,3 +364,8 @@ def test_lake_and_baronis_own_files_are_written_back_as_they_were():
         (episode,) = read_episodes(path)
         assert (len(episode.examples), len(episode.queries)) == (14, 10)
         assert format_lake_baroni(episode, grammar.splitlines()).rstrip() == f"{pairs}*GRAMMAR*\n{grammar}".rstrip()
+
+
+def test_a_last_dot_after_several_digits_is_a_cell():
+    (episode,) = read_text("1001 -> 1001\n111. -> ?")
+    assert (episode.examples[0].input, episode.queries[0].input) == ((1, 0, 0, 1), (1, 1, 1, 0))
