@@ -28,6 +28,7 @@ _NAMES = {
     ".frames": ["plot_search"],
     ".gif": ["save_gif"],
     ".widgets": ["Scrubber"],
+    ".explorer": ["Explorer"],
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_MODULES)
