@@ -15,7 +15,7 @@ website:
     collapse-level: 1
     contents:
       - index.ipynb
-      - { section: Foundations, contents: "1_foundations/*.ipynb" }
+      - { section: The core path, contents: "1_core/*.ipynb" }
       - { section: The model, contents: "2_model/*.ipynb" }
       - { section: Tasks, contents: "3_tasks/*.ipynb" }
       - { section: Training, contents: "4_training/*.ipynb" }

@@ -12,7 +12,7 @@ from documented import documented_puzzles
 from jupyter_lab import PATIENCE, jupyter_lab
 
 ROOT = Path(__file__).parent.parent
-CHAPTER = "nbs/5_exploring/2_scrubber.ipynb"
+CHAPTER = "nbs/1_core/8_scrubber.ipynb"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -152,7 +152,7 @@ def test_typed_text_survives_every_control(page):
     expect(menu(page, "Versus")).to_have_value("none")
 
     page.get_by_role("button", name="Save GIF").click()
-    expect(message(page, "save")).to_contain_text(re.compile(r"Saved .*5_exploring.search\.gif"))
+    expect(message(page, "save")).to_contain_text(re.compile(r"Saved .*1_core.search\.gif"))
     expect(message(page, "save")).to_be_in_viewport()
     assert box(page).input_value() == text
 

@@ -52,6 +52,7 @@ def test_imports_point_down_and_name_nothing_private(path):
 
 def test_reference_mirrors_the_package():
     notebooks = [path for path in (ROOT / "nbs/reference").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts]
+    notebooks.remove(ROOT / "nbs/reference/speed.ipynb")  # it draws measurements, and exports nothing
     assert len(notebooks) > 45
     for path in notebooks:
         module = re.search(r"default_exp ([\w.]+)", path.read_text("utf-8"))[1].replace("__", "")

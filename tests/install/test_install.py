@@ -21,7 +21,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 # One chapter for each thing that a notebook takes from the installation: models, examples, records, and widgets.
-CHAPTERS = ["index.ipynb", "5_exploring/2_*.ipynb", "6_tpr/7_*.ipynb", "7_results/1_*.ipynb"]
+CHAPTERS = ["index.ipynb", "1_core/8_*.ipynb", "6_tpr/3_*.ipynb", "7_results/1_*.ipynb"]
 OFFLINE = """
 import sys
 
