@@ -21,7 +21,7 @@ from ..tasks.shared_positions import SharedPositionTokens
 # %% ../../nbs/reference/models/base.ipynb #adapter
 def build_adapter(task: Task, config: ModelConfig) -> Adapter:
     "The tokens that a configuration asks for."
-    if config.positions == "absolute":
+    if config.positions in ("absolute", "relative"):
         adapter = task.adapter(config.width, config.heads, config.plain_tokens)
     else:
         rotary_size = config.head_size if config.positions == "rotary" else None
@@ -80,7 +80,7 @@ class Network(nn.Module, ABC):
         outputs = inputs.new_zeros(*inputs.shape[:2], length)
         for _ in range(length if self.adapter.autoregressive else 1):
             previous = outputs
-            outputs = self.decode(hypothesis, inputs, previous).argmax(-1)
+            outputs = self.adapter.choose(self.decode(hypothesis, inputs, previous).flatten(0, 1)).view_as(previous)
             if torch.equal(previous, outputs):
                 break
         return outputs

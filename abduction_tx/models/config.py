@@ -30,15 +30,17 @@ class ModelConfig:
     tokens_per_component: int = option(1, "neighbouring tokens averaged into one component", least=1, most=4096)
     arch: str = option("abduction", "ours, or a baseline of its size", choices=ARCHITECTURES)
     joint_examples: bool = option(False, "in the decoder-only baseline, each example also reads those before it")
-    positions: Literal["absolute", "shared", "rotary"] = option(
-        "absolute", "of plain tokens: each its own, shared by input and output, or shared and also rotary"
+    positions: Literal["absolute", "shared", "rotary", "relative"] = option(
+        "absolute", "of plain tokens: each its own, shared by input and output, or also rotary; on a canvas, relative"
     )
 
     def __post_init__(self) -> None:
         check_options(self)
         if self.width % self.heads:
             raise AbductionError(f"{self.heads} heads do not divide a width of {self.width}")
-        if self.positions != "absolute" and not self.plain_tokens:
+        if self.positions == "relative" and self.plain_tokens:
+            raise AbductionError("relative positions belong to the tokens of a canvas; set positions to rotary")
+        if self.positions in ("shared", "rotary") and not self.plain_tokens:
             raise AbductionError(f"{self.positions} positions belong to plain tokens; set positions to absolute")
         if self.positions == "rotary" and self.head_size % 2:
             raise AbductionError(f"rotary positions need an even head size, and width / heads is {self.head_size}")

@@ -19,6 +19,7 @@ from ..config import check_number
 from ..episodes import Episode, Item, Pair
 from ..errors import AbductionError
 from ..nvib.dirichlet import MASKED
+from .views import View
 
 # %% ../../nbs/reference/tasks/base.ipynb #batch
 PAD = -1  # a position that holds nothing, or an answer that is not known
@@ -77,6 +78,10 @@ class Adapter(nn.Module):
     def read_out(self, hidden: Tensor, tokens: Tokens) -> Tensor:
         "Log-probabilities [rows, output length, symbols] from the decoder's last layer."
         raise NotImplementedError
+
+    def choose(self, log_probs: Tensor) -> Tensor:
+        "The answer [rows, output length] that these log-probabilities stand for."
+        return log_probs.argmax(-1)
 
     def cross_bias(self) -> Tensor | None:
         "A constant [decoder tokens, components of one pair, the prior last] for cross-attention, if any."
@@ -151,6 +156,14 @@ class Task:
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
         "Draw `count` episodes from a split."
         raise NotImplementedError
+
+    def training_batch(self, most: int, split: str, rng: np.random.Generator) -> Batch:
+        "The episodes of a training step. A task may draw fewer when they are large."
+        return self.sample(most, split, rng)
+
+    def view(self, number: int) -> View:
+        "One of the ways to show an episode that leave its rule a rule of this task. View 0 changes nothing."
+        return View()
 
     def seeded(self, seed: int) -> "Task":
         "The task as a run with this seed sees it. Only tasks whose splits vary with the seed need this."

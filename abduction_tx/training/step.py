@@ -125,7 +125,7 @@ class Parts(torch.utils.data.Dataset[list[Batch]]):
         for number in self.numbers:
             rng = np.random.default_rng(_seed(self.recipe, step, number, _EPISODES))
             task = self.task.easier(difficulty, rng) if difficulty < 1 else self.task
-            parts.append(task.sample(self.size, self.recipe.split, rng))
+            parts.append(task.training_batch(self.size, self.recipe.split, rng))
         return parts
 
 # %% ../../nbs/1_core/7_training.ipynb #backward
