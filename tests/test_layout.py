@@ -16,7 +16,7 @@ FLOORS = [
     {"tasks"},
     {"models"},
     {"search"},
-    {"checkpoints", "solving", "evaluation", "latents"},
+    {"checkpoints", "confidence", "solving", "evaluation", "latents"},
     {"training"},
     {"experiments"},
     {"viz"},

@@ -46,6 +46,7 @@ class Search(ABC):
     "A way to get from examples to hypotheses. `library` is the checkpoint's episodes of known rules, if it has any."
 
     batched = True  # does it gain from having many episodes at once?
+    suits_views = True  # may it be given a mirrored or recoloured episode? Not if it names what it finds.
 
     def __init__(self, network: Network, config: SearchConfig, library: Batch | None) -> None:
         self.network = network

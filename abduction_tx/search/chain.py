@@ -175,6 +175,7 @@ class ChainSearch(Search):
     "`chain_search`, with a checkpoint's library."
 
     batched = False
+    suits_views = False
 
     def __init__(self, network: Network, config: SearchConfig, library: Batch | None) -> None:
         super().__init__(network, config, library)

@@ -28,6 +28,9 @@ class SearchConfig:
     depth: int = option(2, "the longest chain", least=1)
     clip: float = option(0.0, "the largest norm of an episode's gradient; 0 for no limit")
     keep_first_guess: bool = option(False, "stop early at a first guess that explains the examples, whatever its loss")
+    views: int = option(1, "mirrored or recoloured views of a puzzle that vote, for rows and grids", least=1, most=256)
+    searched_views: int = option(1, "how many of those views are searched", least=1)
+    attempts: int = option(1, "different answers to give for each query, best first", least=1, most=100)
 
     def __post_init__(self) -> None:
         check_options(self)

@@ -6,7 +6,7 @@
 __all__ = ['PAD', 'Batch', 'Tokens', 'Adapter', 'SequenceTokens', 'PlainTokens', 'Task', 'as_episodes']
 
 # %% ../../nbs/reference/tasks/base.ipynb #imports
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -146,6 +146,7 @@ class Task:
     input_length: int  # the longest input, in tokens
     output_length: int
     kind: str | None = None  # the kind of episode that it takes; None leaves the decision to `encode`
+    end_symbol: int | None = None  # if there is one, nothing after it in an output counts
     most_examples: int = 32  # an episode with more is refused
     splits: tuple[str, ...] = ("train", "validation", "test")
     presets: dict[str, dict[str, Any]] = {}  # by preset: the fields of the recipe that this task changes
@@ -164,6 +165,10 @@ class Task:
     def view(self, number: int) -> View:
         "One of the ways to show an episode that leave its rule a rule of this task. View 0 changes nothing."
         return View()
+
+    def redraw(self, symbols: Tensor, change: Callable[[Item], Item]) -> Tensor:
+        "Encoded inputs or outputs [rows, length] after a view's `change`. Only a task that offers views needs this."
+        return symbols
 
     def seeded(self, seed: int) -> "Task":
         "The task as a run with this seed sees it. Only tasks whose splits vary with the seed need this."

@@ -7,7 +7,7 @@ __all__ = ['room_needed', 'paint', 'CanvasTask', 'RowCanvas', 'GridCanvas']
 
 # %% ../../nbs/reference/tasks/canvas.ipynb #imports
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -111,6 +111,14 @@ class CanvasTask(Task):
         cells = cells[: inside[:, 0].sum(), : inside[0].sum()]
         return as_item(cells if self.square else cells[0])
 
+    def redraw(self, symbols: Tensor, change: Callable[[Item], Item]) -> Tensor:
+        canvas = math.isqrt(symbols.shape[-1]) if self.square else symbols.shape[-1]
+        items = [change(self.lift(row)) for row in symbols.tolist()]
+        return paint([items], self.shape(canvas))[0].to(symbols.device)
+
+    def view(self, number: int) -> View:
+        return numbered_view(number, self.square)
+
     def decode(self, symbols: list[int], episode: Episode, pair: Pair) -> Item:
         item = self.lift(symbols)
         given_as_rows = all(np.ndim(example.output) == 1 for example in episode.examples)
@@ -133,9 +141,6 @@ class RowCanvas(CanvasTask):
     canvases = (8, 12, 16, 20, 24, 32, 48, 64, 96)
     input_length = output_length = 96
 
-    def view(self, number: int) -> View:
-        return numbered_view(number, square=False)
-
 
 class GridCanvas(CanvasTask):
     "Grids of up to 30 × 30 cells."
@@ -144,9 +149,6 @@ class GridCanvas(CanvasTask):
     square = True
     canvases = (3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 25, 30)
     input_length = output_length = 30 * 30
-
-    def view(self, number: int) -> View:
-        return numbered_view(number, square=True)
 
     def accepts(self, episode: Episode) -> bool:
         return episode.kind != "words"

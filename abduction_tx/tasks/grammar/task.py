@@ -171,6 +171,7 @@ class Grammars(Task):
     name = "grammar"
     kind = "words"
     symbols = END + 1
+    end_symbol = END
     input_length = output_length = LONGEST
     most_examples = _EXAMPLES
     functions = 3  # of the grammars that `sample` draws
