@@ -8,6 +8,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from torch import nn
+from torch.autograd import gradcheck
 from torch.distributions import Dirichlet, kl_divergence
 
 from abduction_tx.errors import AbductionError
@@ -165,6 +166,35 @@ def test_half_types_can_be_sampled_and_read(dtype):
     for read in denoising_attention(queries, sample[:3], 2), gaussian_denoising_attention(queries, posterior, 2):
         assert read.dtype == dtype
         assert torch.autograd.grad(read.float().mean(), counts, retain_graph=True)[0].isfinite().all()
+
+
+def test_a_zero_count_is_masked_and_tiny_counts_stay_finite():
+    tiny = torch.tensor([0.0, 1e-30, 1e-8, 1e-3, 1.0]).repeat(10_000, 1).requires_grad_()
+    log_weights = sample_log_weights(tiny, torch.Generator().manual_seed(0))
+    (log_weights.exp() * torch.arange(5)).sum().backward()
+    assert (log_weights[:, 0] == MASKED).all() and log_weights.isfinite().all() and tiny.grad.isfinite().all()
+    assert torch.allclose(log_weights.exp().sum(-1), torch.ones(10_000))
+
+
+def test_log_weights_of_small_counts_have_the_mean_that_theory_gives():
+    counts = torch.tensor([0.005, 1.0])
+    drawn = sample_log_weights(counts.expand(50_000, 2), torch.Generator().manual_seed(0))
+    assert torch.isclose(drawn[:, 0].mean(), counts[0].digamma() - counts.sum().digamma(), rtol=0.02)
+
+
+@both_kernels
+def test_attention_has_the_gradients_of_finite_differences(fused):
+    layer = DenoisingAttention(8, 2, fused).double()
+    leaves = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in [(1, 3, 8), (1, 5, 8), (1, 5)]]
+    assert gradcheck(lambda u, z, log_pi: denoising_attention(u, Mixture(z, log_pi), 4), leaves)
+    assert gradcheck(lambda u, z, log_pi: layer(u, Mixture(z, log_pi)), leaves)
+
+
+@pytest.mark.parametrize("term", [dirichlet_kl, gaussian_kl])
+def test_the_kl_has_the_gradients_of_finite_differences(term):
+    parts = torch.randn(4, 5, 3), torch.randn(4, 5, 3), 0.1 + 3 * torch.rand(4, 5)
+    leaves = [part.double().requires_grad_() for part in parts]
+    assert gradcheck(lambda *parts: term(Posterior.from_observations(*parts)), leaves)
 
 
 def test_counts_of_padding_are_ignored_whatever_they_are():

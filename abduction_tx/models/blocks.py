@@ -14,8 +14,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .config import ModelConfig
-from ..nvib.attention import DenoisingAttention, Memory, attend
+from ..nvib.attention import DenoisingAttention
 from ..nvib.dirichlet import Mixture
+from ..nvib.heads import Memory, attend
 
 # %% ../../nbs/2_model/1_transformer_blocks.ipynb #rotary
 def rotate(vectors: Tensor, angles: Tensor | None) -> Tensor:

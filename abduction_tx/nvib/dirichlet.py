@@ -72,7 +72,7 @@ class Posterior:
     means: Tensor  # μ: [..., components, width]
     log_variances: Tensor  # log σ²: [..., components, width]
     pseudo_counts: Tensor  # α: [..., components]
-    size: Tensor  # κ₀ = n + 1, not counting padding: [...]
+    size: Tensor  # κ₀ = m + 1, not counting padding: [...]
 
     def __post_init__(self) -> None:
         check_counts(self.pseudo_counts)
@@ -81,7 +81,7 @@ class Posterior:
     def from_observations(
         cls, means: Tensor, log_variances: Tensor, pseudo_counts: Tensor, present: Tensor | None = None
     ) -> "Posterior":
-        "Add the prior, N(0, I) with a count of 1, to n pseudo-observations. `present` [..., n] is False for padding."
+        "Add the prior, N(0, I) with a count of 1, to m pseudo-observations. `present` [..., m] is False for padding."
         if means.shape[-2:-1] != pseudo_counts.shape[-1:]:
             raise AbductionError(f"means of {list(means.shape)} need a count each, not {list(pseudo_counts.shape)}")
         if present is None:

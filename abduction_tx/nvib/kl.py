@@ -14,7 +14,7 @@ from .dirichlet import Posterior, at_least_float32
 
 # %% ../../nbs/1_core/4_nvib_kl.ipynb #dirichlet-kl
 def dirichlet_kl(posterior: Posterior, prior_delta: float = 0.0) -> Tensor:
-    "L_D of Eq. 11, against a prior with α₀ᵖ = 1 + δn. One value per posterior."
+    "L_D of Eq. 11, against a prior with α₀ᵖ = 1 + δm. One value per posterior."
     check_prior_delta(prior_delta)
     counts = at_least_float32(posterior.pseudo_counts)
     # The terms are huge and nearly cancel, so we need float64, which Apple's GPUs lack.
@@ -42,7 +42,7 @@ def gaussian_kl(posterior: Posterior) -> Tensor:
 
 # %% ../../nbs/1_core/4_nvib_kl.ipynb #normalised-kl
 def normalised_kl(posterior: Posterior, prior_delta: float = 0.0) -> tuple[Tensor, Tensor]:
-    "L_D / κ₀ and L_G / (d κ₀), averaged over all posteriors: the two terms as the training loss weights them."
+    "L_D / κ₀ and L_G / (D κ₀), averaged over all posteriors: the two terms as the training loss weights them."
     width = posterior.means.shape[-1]
     dirichlet = (dirichlet_kl(posterior, prior_delta) / posterior.size).mean()
     gaussian = (gaussian_kl(posterior) / posterior.size).mean() / width

@@ -13,9 +13,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..errors import AbductionError
-from .attention import Memory, attend_fused, denoising_bias, join_heads, split_heads
+from .attention import denoising_bias
 from .checks import check_heads, check_mixture, check_width
 from .dirichlet import MASKED, Mixture
+from .heads import Memory, attend_fused, join_heads, split_heads
 from .masks import additive_mask
 
 # %% ../../nbs/reference/nvib/multihead.ipynb #layer
