@@ -17,6 +17,7 @@ SEARCHES = {
     "gradient": "abduction_tx.search.restarts:GradientSearch",
     "chain": "abduction_tx.search.chain:ChainSearch",
     "none": "abduction_tx.search.base:FirstGuess",
+    "noisy": "abduction_tx.search.noisy:NoisySearch",
 }
 
 
