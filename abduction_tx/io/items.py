@@ -20,6 +20,7 @@ from abduction_tx.io.tokens import (
     has_letter,
     known_answer,
     quote,
+    row_ends,
     split_rows,
     split_words,
     unwrap,
@@ -168,7 +169,8 @@ def _run(row: list[str | int]) -> str:
 
 def _are_run_together(sides: list[_Side]) -> bool:
     runs = [_run(row) for side in sides for row in side.rows]
-    return all(map(str.isdecimal, runs)) or any(run and not _PLAIN_NUMBER.fullmatch(run) for run in runs)
+    unspaced = [len(row) == 1 and isinstance(row[0], str) and row[0].isdecimal() for side in sides for row in side.rows]
+    return all(unspaced) or any(run and not _PLAIN_NUMBER.fullmatch(run) for run in runs)
 
 
 def _colour(cell: str | int) -> int:
@@ -190,9 +192,11 @@ def _colours(side: _Side, as_grid: bool) -> Item:
 
 def _split_into_cells(shown: list[_Side], answers: list[_Side]) -> None:
     "Read the sides again, now that we know them to be colours."
+    grids = [side.text for side in shown if side.text is not None and len(split_rows(side.text)) > 1]
+    between_rows = {sign for grid in grids for sign in row_ends(grid)}
     for side in shown + answers:
         if side.text is not None:
-            rows = split_rows(side.text)
+            rows = split_rows(side.text, may_be_column=not between_rows.isdisjoint(row_ends(side.text)))
             check_size(cells=sum(map(len, rows)))
             side.rows = [list(row) for row in rows]
     if _are_run_together(shown):

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['INVISIBLE', 'BULLET', 'quote', 'has_letter', 'without_comment', 'unwrap', 'without_number', 'split_at_arrows', 'asks',
-           'known_answer', 'without_last_arrow', 'without_question_mark', 'split_words', 'split_rows']
+           'known_answer', 'without_last_arrow', 'without_question_mark', 'split_words', 'row_ends', 'split_rows']
 
 # %% ../../nbs/reference/io/tokens.ipynb #imports
 import re
@@ -122,10 +122,15 @@ def split_words(side: str, keep_signs: bool = False) -> list[str]:
     return _WORD.findall(inside[1] if inside else side)
 
 
-def split_rows(side: str) -> list[list[str]]:
+def row_ends(side: str) -> set[str]:
+    "The signs that part the rows of a side."
+    return {sign[0] for sign in _ROW_END.findall(side)}
+
+
+def split_rows(side: str, may_be_column: bool = False) -> list[list[str]]:
     "The rows of a side, each as a list of cells."
     rows = [_CELL.findall(row) for row in _ROW_END.split(side) if row]
     rows = [row for row in rows if row]
-    if all(len(row) == 1 and len(row[0]) == 1 for row in rows):  # 0;1;1 is a row, not a column
+    if not may_be_column and all(len(row) == 1 and len(row[0]) == 1 for row in rows):  # 0;1;1 is a row
         return [[row[0] for row in rows]]
     return rows
