@@ -22,7 +22,8 @@ from abduction_tx.nvib.dirichlet import MASKED, Mixture, Posterior, sample_log_w
 from abduction_tx.nvib.kl import dirichlet_kl, gaussian_kl, normalised_kl
 from abduction_tx.nvib.layer import NVIB, identity_nvib
 from abduction_tx.nvib.multihead import DenoisingMultiheadAttention
-from abduction_tx.tpr.attention import TPRAttention, match, match_by_memory
+from abduction_tx.tpr.attention import TPRAttention, match
+from abduction_tx.tpr.memory import match_by_memory
 
 HALVES = [torch.bfloat16, torch.float16]
 PADDING = torch.tensor([[False] * 5, [False, False, False, True, True]])

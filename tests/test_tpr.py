@@ -12,8 +12,9 @@ from abduction_tx.errors import AbductionError
 from abduction_tx.experiments.tpr_grid import Budget, Run, Setting, train
 from abduction_tx.experiments.tpr_timing import time_matching
 from abduction_tx.records import read_record
-from abduction_tx.tpr.attention import Query, TPRAttention, match, match_by_memory
+from abduction_tx.tpr.attention import Query, TPRAttention, match
 from abduction_tx.tpr.binding import dual_roles, superpose, unbind
+from abduction_tx.tpr.memory import match_by_memory
 from abduction_tx.tpr.models import SubstitutionModel
 from abduction_tx.tpr.substitution import PARTS, SPLITS, encode, is_held_out, make_problems, sample_problems
 from abduction_tx.viz.sprites import plot_sprites

@@ -18,7 +18,8 @@ from ..errors import AbductionError
 from .isolation import one_thread
 from .settings import Job, Settings
 from ..records import write_record
-from ..tpr.attention import TPRAttention, match, match_by_memory
+from ..tpr.attention import TPRAttention, match
+from ..tpr.memory import match_by_memory
 
 # %% ../../nbs/reference/experiments/tpr_timing.ipynb #largest
 class _LargestTensor(TorchFunctionMode):

@@ -193,7 +193,7 @@ def draw_tpr_head() -> Axes:
     colour_role = np.array([0, 1])
     heart_probe = np.outer([1, 0], [0, 0, 1])  # the role shape, bound to the filler heart
     names = ("red circle", "green heart", "blue square")
-    objects = np.array([[[1, 0, 0], [1, 0, 0]], [[0, 0, 1], [0, 1, 0]], [[0, 1, 0], [0, 0, 1]]])
+    objects = np.array([[[0, 1, 0], [1, 0, 0]], [[0, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 0, 1]]])
     scores = (objects * heart_probe).sum((1, 2))
     matched = np.tensordot(scores, objects, 1)
     extracted = colour_role @ matched
@@ -208,13 +208,14 @@ def draw_tpr_head() -> Axes:
         arrow(ax, (1.36, y), (1.93, y))
         text(ax, 1.62, y + 0.13, f"× {score}")
 
-    _stage(ax, 2.6, "Match", r"$\Sigma_s\,(r_m^\top O_s f_m)\,O_s$", "$r_m$ = shape\n$f_m$ = heart", size=(1.3, 2.2))
+    asked = "$r_{match}$ = shape\n$f_{match}$ = heart"
+    _stage(ax, 2.6, "Match", r"$\Sigma_s\,\mathrm{score}_s\,O_s$", asked, size=(1.3, 2.2))
     _result(ax, 3.8, matched, "green\nheart")
-    _stage(ax, 4.85, "Extract", r"$f = r_t^\top O$", "$r_t$ = colour")
+    _stage(ax, 4.85, "Extract", r"$f = r_{target}^\top O$", "$r_{target}$ = colour")
     _result(ax, 5.9, extracted, "green")
-    _stage(ax, 6.95, "Transform", r"$f' = f^\top W$", "$W$, a matrix")
+    _stage(ax, 6.95, "Transform", r"$f' = f\,W^V$", "$W^V$, a matrix")
     _result(ax, 8.0, transformed, "blue")
-    _stage(ax, 9.05, "Re-bind", r"$r_n \otimes f'$", "$r_n$ = colour")
+    _stage(ax, 9.05, "Re-bind", r"$r_{new} \otimes f'$", "$r_{new}$ = colour")
     _result(ax, 10.1, np.outer(colour_role, transformed), "a new\nobject")
     for x in (3.8, 5.9, 8.0):
         arrow(ax, (x + 0.3, 1.55), (x + 0.55, 1.55))
