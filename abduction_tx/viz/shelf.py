@@ -14,7 +14,7 @@ from ..errors import AbductionError
 from ..latents import Latents
 from ..solving import Model, load, prepare
 from ..tasks.base import Task
-from ..tasks.registry import SHIPPED_MODELS, TASK_NAMES, get_task
+from ..tasks.registry import SHIPPED_MODELS, SHIPPED_TASKS, get_task
 from .frames import Film, model_name
 from .trace import trace_search
 
@@ -57,7 +57,7 @@ class Shelf:
     def taker(self, episode: Episode, preferred: str) -> str:
         "The name of a model that can take the episode. If there is none, a model of its kind says why not."
         tasks = {name: self[name].task for name in [preferred, *self.models]}
-        tasks |= {name: get_task(name) for name in TASK_NAMES if name not in tasks}
+        tasks |= {name: get_task(name) for name in SHIPPED_TASKS if name not in tasks}
         for name, task in tasks.items():
             if not objection(task, episode):
                 return name
