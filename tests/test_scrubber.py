@@ -1,5 +1,6 @@
 """The scrubber keeps the user's puzzle, and its menus name what is drawn. tests/test_browser.py clicks the real one."""
 
+import json
 from dataclasses import replace
 from io import BytesIO
 
@@ -12,12 +13,13 @@ from abduction_tx.checkpoints import Checkpoint
 from abduction_tx.io.files import read_text
 from abduction_tx.models.config import ModelConfig
 from abduction_tx.models.registry import build_network
-from abduction_tx.viz.canvas import Stroke, labelled_rows, paintable
 from abduction_tx.viz.colours import ARC_COLOURS
-from abduction_tx.viz.editor import Editor, paint
+from abduction_tx.viz.editor import Editor
 from abduction_tx.viz.menus import GIVEN, OWN, Choice
+from abduction_tx.viz.painting import Resize, Stroke, paint, paintable, pictures_of, resize
 
 TYPED = "# 1 step right\n0110 -> 0011\n2000 -> 0200\n0030 -> ?"
+GRIDS = "# turn\n100/110 -> 11/10/00\n22/02 -> 02/22  # easy\n3/0/0 -> ?"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -51,18 +53,31 @@ def solve(stage, text):
 def on_canvas(editor):
     if editor.easel.children != (editor.canvas,):
         return None
-    lines = editor.canvas.children[1:]
-    return [[ARC_COLOURS.index(button.style.button_color) for button in line.children[1:]] for line in lines]
+    return [[colours_of(line) for line in board.cells.children] for board in editor.canvas.table.children]
 
 
-def test_it_opens_on_what_it_was_given(trace):
+def colours_of(line):
+    return [ARC_COLOURS.index(button.style.button_color) for button in line.children]
+
+
+def open_editor(text):
+    editor = Editor()
+    editor.box.selected_index = 0
+    editor.text.value = text
+    return editor
+
+
+def test_it_opens_on_what_it_was_given(trace, monkeypatch):
     scrubber = viz.Scrubber(trace)
     stage = scrubber._stage
     assert scrubber.traces[0] is trace
     assert stage.menus.choice() == Choice("arc (given)", None, GIVEN, None, stop_early=False)
     stage.player.slider.value = 2
     assert Image.open(BytesIO(stage.player.pictures[0].value)).tobytes() == viz.plot_search(trace, 2).tobytes()
-    assert scrubber._repr_mimebundle_()["application/vnd.jupyter.widget-view+json"]["model_id"] == stage.box.model_id
+    shown = []
+    monkeypatch.setattr("abduction_tx.viz.explorer.display", lambda thing, **_: shown.append(thing))
+    scrubber._ipython_display_()
+    assert "application/vnd.jupyter.widget-view+json" in shown[0] and shown[1].data == stage.player.pictures[0].value
     with pytest.raises(AbductionError):
         viz.Scrubber(trace, versus="grammar")
 
@@ -118,30 +133,68 @@ def test_solve_shows_the_answer_or_says_what_is_wrong(stage, trace):
     assert stage.menus.choice().model == "grammar" and stage.menus.message.value == ""
 
 
-@pytest.mark.parametrize("text", [TYPED, *documented_puzzles()])
+@pytest.mark.parametrize("text", [TYPED, GRIDS, *documented_puzzles()])
 def test_a_stroke_changes_one_cell_and_one_character(text):
     (episode,) = read_text(text)
-    editor = Editor()
-    editor.box.selected_index = 0
-    editor.text.value = text
-    rows = [list(row) for _, row in labelled_rows(episode)]
-    assert on_canvas(editor) == (rows if episode.kind == "rows" else None)
-    for row, colours in enumerate(rows if paintable(episode) else []):
-        for cell, colour in enumerate(colours):
-            before = editor.text.value
-            editor.canvas.lines[row].buttons[cell].click()
-            colours[cell] = 0 if colour == editor.canvas.brush else editor.canvas.brush
-            assert on_canvas(editor) == rows
-            changes = [old + new for old, new in zip(before, editor.text.value, strict=True) if old != new]
-            assert len(changes) - changes.count(".0") == 1  # a dot may have to be spelt as a zero
+    editor = open_editor(text)
+    assert (on_canvas(editor) is not None) == paintable(episode) == (episode.kind != "words")
+    for number, picture in enumerate(pictures_of(episode) if paintable(episode) else []):
+        editor.canvas.pair.value = picture.pair
+        wanted = on_canvas(editor)
+        place = [board.picture for board in editor.canvas.table.children].index(number)
+        assert wanted[place] == list(map(list, picture.rows))
+        for row, colours in enumerate(wanted[place]):
+            for cell, colour in enumerate(colours):
+                before = editor.text.value
+                editor.canvas.boards[place].lines[row].buttons[cell].click()
+                colours[cell] = 0 if colour == editor.canvas.brush else editor.canvas.brush
+                assert on_canvas(editor) == wanted
+                changes = [old + new for old, new in zip(before, editor.text.value, strict=True) if old != new]
+                assert len(changes) - changes.count(".0") == 1  # a dot may have to be spelt as a zero
+
+
+def test_a_stroke_on_a_large_task_needs_few_tries(monkeypatch):
+    blank = [[0] * 30] * 30
+    text = json.dumps({"test": [{"input": blank}], "train": [{"output": blank, "input": blank}]})
+    reads = []
+    monkeypatch.setattr("abduction_tx.viz.painting.read_text", lambda *given: reads.append(1) or read_text(*given))
+    painted = paint(text, Stroke(picture=0, row=29, cell=3, brush=5))
+    assert json.loads(painted)["train"][0]["input"][29][3] == 5 and painted.count("5") == 1 and len(reads) < 10
 
 
 def test_a_late_click_and_an_empty_box():
-    assert paint(TYPED, Stroke(row=9, cell=0, brush=1)) == TYPED
-    editor = Editor()
-    editor.box.selected_index = 0
-    editor.canvas.lines[0].buttons[2].click()
+    assert paint(TYPED, Stroke(picture=9, row=0, cell=0, brush=1)) == resize(TYPED, Resize(9, 1, 1)) == TYPED
+    editor = open_editor("")
+    editor.canvas.boards[0].lines[0].buttons[2].click()
     assert editor.puzzle().examples[0].input[:4] == (0, 0, 1, 0)
+    editor.suggest(read_text(GRIDS)[0])
+    editor.text.value = ""
+    assert on_canvas(editor) == [[[0] * 5] * 5] * 2
+
+
+@pytest.mark.parametrize("text", [TYPED, GRIDS])
+@pytest.mark.parametrize(("height", "width"), [(1, 1), (1, 30), (2, 4), (3, 2), (30, 30)])
+def test_a_new_size_changes_one_picture_and_keeps_the_comments(text, height, width):
+    before = pictures_of(read_text(text)[0])
+    for number, old in enumerate(before):
+        resized = resize(text, Resize(number, height, width))
+        after = pictures_of(read_text(resized)[0])
+        new = after.pop(number)
+        assert after == before[:number] + before[number + 1 :]
+        assert [len(row) for row in new.rows] == [width] * height
+        for old_row, new_row in zip(old.rows, new.rows, strict=False):
+            assert new_row[: len(old_row)] == old_row[:width] and not any(new_row[len(old_row) :])
+        assert all(line[line.index("#") :] in resized for line in text.splitlines() if "#" in line)
+
+
+def test_a_size_that_no_grid_may_have_is_refused():
+    editor = open_editor(GRIDS)
+    editor.canvas.boards[0].width.value = 31
+    assert "30 × 30" in editor.message.value
+    assert editor.text.value == GRIDS and editor.canvas.boards[0].width.value == 3
+    assert read_text(resize(GRIDS, Resize(0, 3, 1)))[0].examples[0].input == ((1,), (1,), (0,))
+    with pytest.raises(AbductionError, match="lone column"):
+        resize(TYPED, Resize(0, 3, 1))
 
 
 def test_the_button_saves_both_models_and_replaces_nothing(stage, tmp_path, monkeypatch):

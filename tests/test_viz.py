@@ -3,8 +3,10 @@
 import re
 import subprocess
 import sys
+from base64 import b64decode
 from dataclasses import replace
 from html.parser import HTMLParser
+from io import BytesIO
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -17,6 +19,7 @@ from PIL import Image
 from abduction_tx import AbductionError, Episode, Pair, Solution, load, viz
 from abduction_tx.latents import expected_vectors
 from abduction_tx.tasks.registry import SHIPPED_MODELS
+from abduction_tx.viz.colours import ARC_COLOURS
 from abduction_tx.viz.frames import Film
 from abduction_tx.viz.html import episode_html, mixture_html, solution_html
 from abduction_tx.viz.layout import episode_sheet, solution_sheet
@@ -121,10 +124,12 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 @pytest.mark.parametrize("name", [name for name in SHIPPED_MODELS if name != "arc-decoder-only"])
 def test_a_trace_is_the_solvers_search(name):
-    model, options = load(name), {"steps": 2, "stop_early": False, "starts": 1}
+    model, options = load(name), {"steps": 2, "stop_early": False, "starts": 1, "views": 1}
     episode, landmarks = model.task.draw(1, "validation")[0], viz.encode_episodes(model, model.task.draw(8))
     trace, solved = viz.trace_search(model, episode, landmarks, **options), model.solve(episode, "gradient", **options)
     assert replace(trace.solutions[trace.best], steps=solved.steps) == solved
+    if trace.best == solved.steps:  # the steps taken are one of the signs
+        assert trace.solutions[trace.best].confidence == pytest.approx(solved.confidence, abs=1e-3)
     assert torch.allclose(trace.path.vectors[trace.best], expected_vectors(solved.hypotheses[0]))
     assert viz.plot_search(trace, 0).tobytes() != viz.plot_search(trace, -1).tobytes()
     assert mixture_html(solved.hypotheses[0]).count("<span") == trace.weights[0].numel()
@@ -227,3 +232,106 @@ def test_a_colour_means_one_rule_in_all_the_panels_of_a_figure(trace):
     second = Film(replace(trace, landmarks=replace(trace.landmarks, rules=("b", "c") * 12)), beside=first)
     assert rule_colours(first.map_axes).items() < rule_colours(second.map_axes).items()
     assert len(set(rule_colours(second.map_axes).values())) == 3
+
+
+def turned(*sizes):
+    "Grids of these sizes, each with its transpose. The last is the query."
+    grids = [np.random.default_rng(0).integers(0, 10, size) for size in sizes]
+    *examples, query = (Pair(grid, grid.T) for grid in grids)
+    return Episode(tuple(examples), (query,))
+
+
+def figure_text(ax):
+    return "\n".join([ax.get_title(), *(label.get_text() for label in ax.get_yticklabels()), ax.get_xlabel()])
+
+
+@pytest.mark.parametrize(
+    ("predicted", "marks"),
+    [
+        (((1, 2), (3, 4)), ["..", ".."]),
+        (((1, 2), (3, 0)), ["..", ".^"]),
+        (((1, 2),), ["..", "^^"]),
+        (((1, 2, 0),) * 3, ["..^", "^^^", "^^^"]),
+        ((1,), [".^", "^^"]),
+    ],
+)
+def test_a_grid_of_the_wrong_size_is_marked_where_it_differs(predicted, marks):
+    pair = Pair(((0,),) * 3, ((1, 2), (3, 4)))
+    solution = answered(Episode((pair,), (pair,)), (predicted,))
+    prediction = solution_sheet(solution).bands[-1][1]
+    assert ["".join("^" if cell.wrong else "." for cell in row) for row in prediction.rows] == marks
+    assert solution_text(solution).count("^") == "".join(marks).count("^")
+    viz.plot_solution(solution).figure.canvas.draw()
+
+
+@pytest.mark.parametrize("columns", [32, 80, 200])
+@pytest.mark.parametrize("colour", [False, True])
+def test_a_terminal_gets_every_cell_within_its_width(columns, colour, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    rows = Episode((Pair([7] * 96, [7] * 5),), (Pair([7] * 3, [7] * 70),))
+    for episode in (turned((30, 30), (1, 12), (25, 4)), rows):
+        solution = answered(episode)
+        *drawing, _, _ = re.sub(r"\x1b\[[0-9;]+m", "", solution_text(solution, colour)).splitlines()
+        assert max(map(len, drawing)) <= columns
+        items = [item for pair in episode.examples + episode.queries for item in (pair.input, pair.output)]
+        assert "".join(drawing).count("7") == sum(np.equal(item, 7).sum() for item in items)
+
+
+def test_a_notebook_shows_a_grids_own_colours():
+    episode = turned((30, 30), (2, 5))
+    sources = re.findall(r"base64,([^\"]+)", episode_html(episode))
+    items = [item for pair in episode.examples + episode.queries for item in (pair.input, pair.output)]
+    for source, item in zip(sources, items, strict=True):
+        pixels = np.asarray(Image.open(BytesIO(b64decode(source))))
+        size = (len(pixels) - 2) // len(item)
+        middles = pixels[size // 2 :: size, size // 2 :: size] / 255
+        assert [[ARC_COLOURS.index(to_hex(pixel).upper()) for pixel in row] for row in middles] == list(map(list, item))
+
+
+def test_two_rows_that_give_one_are_not_always_a_ravens_matrix():
+    assert episode_sheet(Episode.of([([[9] * 7] * 2, [[9] * 7])], [[[8] * 7] * 2])).bands
+
+
+@pytest.mark.parametrize("items", [[(1, 0), (0, 1), (1, 1)], [("dax",), ("RED",), ("BLUE",)]])
+def test_confidence_comes_first_and_further_attempts_are_shown(items):
+    given, truth, other = items
+    episode = Episode((Pair(given, truth),), (Pair(given, truth),))
+    solution = answered(episode, (other,), confidence=(0.42,), attempts=((other, truth),))
+    for text in (solution_text(solution), solution_html(solution), figure_text(viz.plot_solution(solution))):
+        assert text.index("Confidence: 42%") < text.index("attempt 2") < text.index("explains every example")
+        assert "but attempt 2 is right" in text
+    assert "attempt" not in solution_text(replace(solution, attempts=((other,),)))
+
+
+def test_the_confidence_is_repeated_when_it_would_scroll_away(monkeypatch):
+    monkeypatch.setenv("LINES", "24")
+    for side, times in [(3, 1), (30, 2)]:
+        solution = answered(turned((side, side), (side, side)), confidence=(0.5,))
+        assert solution_text(solution).count("Confidence: 50%") == times
+
+
+def test_a_frame_shows_its_own_confidence(trace):
+    film = Film(trace)
+    for step, solution in enumerate(trace.solutions):
+        film.frame(step)
+        assert film.confidence.get_text() == solution_sheet(solution).headline != ""
+
+
+def test_solutions_side_by_side_do_not_overlap():
+    episodes = [turned((3, 3), (3, 4)), turned(*[(30, 30)] * 4), turned(*[(4, 2)] * 9)]
+    axes = viz.plot_solutions([answered(episode, confidence=(0.5,)) for episode in episodes])
+    boxes = [ax.get_tightbbox() for ax in axes]
+    page = axes[0].figure.bbox
+    assert [box.count_overlaps(boxes) for box in boxes] == [1, 1, 1]
+    assert all(page.contains(*box.min) and page.contains(*box.max) for box in boxes)
+    with pytest.raises(AbductionError, match="no solutions"):
+        viz.plot_solutions([])
+
+
+def test_a_reliability_plot_counts_each_answer_once():
+    ax = viz.plot_reliability([0, 0.1, 0.8, 0.9, 1, 1], [False, True, True, True, True, False])
+    assert np.allclose(ax.lines[1].get_xydata(), [[0.05, 0.5], [0.925, 0.75]])
+    assert [text.get_text() for text in ax.texts[:2]] == ["2", "4"]
+    for confidence, right in [([], []), ([0.5], [True, False]), ([50], [True]), ([0.5], [None])]:
+        with pytest.raises(AbductionError):
+            viz.plot_reliability(confidence, right)

@@ -13,7 +13,8 @@ from abduction_tx.errors import AbductionError
 
 # %% ../../nbs/reference/viz/init.ipynb #lazy
 _NAMES = {
-    ".plots": ["LivePlot", "plot_episode", "plot_metrics", "plot_rows", "plot_solution"],
+    ".plots": ["LivePlot", "plot_episode", "plot_metrics", "plot_rows", "plot_solution", "plot_solutions"],
+    ".reliability": ["plot_reliability"],
     "..latents": [
         "Latents",
         "components_carrying",

@@ -21,11 +21,13 @@ from matplotlib.text import Text
 from PIL import Image, ImageDraw, ImageFont
 
 from ..errors import AbductionError
-from ..solving import Model
+from ..solving import Model, Solution
 from .colours import WRONG
-from .layout import answer_sheet, marking, printable, solution_sheet
+from .grid_weights import GridWeightsPanel, has_grid_of_weights
+from .layout import printable, warning_sentences
 from .maps import rule_colours
 from .panels import LossPanel, MapPanel, Panel, PredictionsPanel
+from .verdicts import headline, marking
 from .weights import WeightsPanel
 
 if TYPE_CHECKING:
@@ -63,8 +65,27 @@ def model_name(model: Model) -> str:
 
 def _warning_lines(trace: "Trace") -> list[list[str]]:
     "For each step, its warnings broken into lines as wide as a frame."
-    warnings_by_step = [answer_sheet(solution).warnings for solution in trace.solutions]
+    warnings_by_step = map(warning_sentences, trace.solutions)
     return [[line for warning in warnings for line in textwrap.wrap(warning, 130)] for warnings in warnings_by_step]
+
+
+def _title(trace: "Trace", name: str) -> str:
+    name = printable(name or model_name(trace.model))
+    if len(name) > 30:
+        name = "…" + name[-29:]
+    return f"{name} on {printable(trace.episode.id)[:44] or 'your puzzle'}"
+
+
+_CONFIDENT = 0.8
+
+
+def _write_verdict(confidence: Text, verdict: Text, solution: Solution, step: int) -> None:
+    "Only the confidence earns a green, since a wrong rule may explain the examples too."
+    confident = all(chance >= _CONFIDENT for chance in solution.confidence)
+    confidence.set_text(textwrap.shorten(headline(solution), 80, placeholder=" …"))
+    confidence.set_color("#007A58" if confident else "#B34700")
+    explains = "explains every example" if solution.explains_examples else "does not explain the examples"
+    verdict.set_text(f"Step {step} {explains}. {marking(solution)}")
 
 # %% ../../nbs/reference/viz/frames.ipynb #page
 class _Page:
@@ -85,6 +106,9 @@ class _Page:
         return self.figure.text(0.012, 1 - baseline / self.height, "", fontsize=size, parse_math=False, animated=True)
 
 # %% ../../nbs/reference/viz/frames.ipynb #film
+_HEADER = 0.78  # the inches above the predictions
+
+
 class Film:
     "The four panels under a heading. A film `beside` another gives each rule the colour that it has there."
 
@@ -92,25 +116,28 @@ class Film:
         self.trace = trace
         self.warnings = _warning_lines(trace)
         warning_lines = max(map(len, self.warnings))
-        sheet = solution_sheet(trace.solutions[0], everything=True)
-        upper = min(sheet.look.film_inches * len(sheet.lines), 12)  # the height of the predictions
-        lower = max(1.2, 3 - upper)  # and of the weights
-        bottom = upper + lower + 1.35
+        predictions = PredictionsPanel(trace)
+        left = 0.95 if predictions.ruling.margin else 0.15  # lines have their labels on the left
+        upper = predictions.height(width=6.35 - left)
+        lower = max(1.2, 3 - upper)  # the height of the weights
+        bottom = _HEADER + upper + lower + 0.78
         page = _Page(bottom + 0.18 * warning_lines, dpi)
 
+        predictions.prepare(page.axes(left, _HEADER, 6.35 - left, upper))
         self.map_axes = page.axes(6.95, 1.88, 2.95, min(bottom - 2.15, 3.6))
         if beside is not None:
             rule_colours(self.map_axes).update(rule_colours(beside.map_axes))
+        weights = GridWeightsPanel if has_grid_of_weights(trace) else WeightsPanel
         self.panels: list[Panel] = [
-            PredictionsPanel(page.axes(0.95, 0.57, 5.4, upper), trace),
-            WeightsPanel(page.axes(0.95, upper + 0.93, 5.75, lower), trace),
+            predictions,
+            weights(page.axes(left, _HEADER + upper + 0.36, 6.7 - left, lower), trace),
             LossPanel(page.axes(7.45, 0.15, 2.4, 1.05), trace),
             MapPanel(self.map_axes, trace),
         ]
-        name = printable(name or model_name(trace.model))
-        self.title = f"{name if len(name) <= 30 else '…' + name[-29:]} on {sheet.title[:44] or 'your puzzle'}"
+        self.title = _title(trace, name)
         page.caption(0.24, 11).set(text=self.title, fontweight="bold", animated=False)
-        self.verdict = page.caption(0.46, 10)
+        self.confidence = page.caption(0.46, 11)
+        self.verdict = page.caption(0.66, 10)
         self.footnotes = [page.caption(bottom + 0.12 + 0.18 * line, 9) for line in range(warning_lines)]
         self.canvas = FigureCanvasAgg(page.figure)
         self.canvas.draw()
@@ -119,12 +146,8 @@ class Film:
     def frame(self, step: int) -> Image.Image:
         "A step beyond the search's end shows its last."
         step = min(step, self.trace.last)
-        solution = self.trace.solutions[step]
-        if solution.explains_examples:
-            self.verdict.set(text=f"Step {step} explains the examples. {marking(solution)}", color="#007A58")
-        else:
-            self.verdict.set(text=f"Step {step} does not explain the examples. {marking(solution)}", color="#B34700")
-        artists: list[Artist] = [self.verdict]
+        _write_verdict(self.confidence, self.verdict, self.trace.solutions[step], step)
+        artists: list[Artist] = [self.confidence, self.verdict]
         for footnote, line in zip(self.footnotes, self.warnings[step], strict=False):
             footnote.set(text=line, color=WRONG)
             artists.append(footnote)

@@ -6,13 +6,17 @@
 __all__ = ['sheet_html', 'episode_html', 'solution_html', 'mixture_html']
 
 # %% ../../nbs/reference/viz/html.ipynb #imports
+from base64 import b64encode
 from html import escape
+from io import BytesIO
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from PIL import Image, ImageDraw
+
 from ..episodes import Episode
 from .colours import PALETTE, WRONG, ink
-from .layout import Block, Cell, Sheet, episode_sheet, solution_sheet
+from .layout import Block, Cell, Grid, Sheet, episode_sheet, solution_sheet
 
 if TYPE_CHECKING:
     from abduction_tx.nvib.dirichlet import Mixture
@@ -56,9 +60,9 @@ def _width(block: Block, size: int) -> int:
             width += size + (4 if cell.shape == "circle" else 1)
     return width
 
-# %% ../../nbs/reference/viz/html.ipynb #sheet
-def sheet_html(sheet: Sheet) -> str:
-    "Any sheet, with its blocks aligned in columns."
+# %% ../../nbs/reference/viz/html.ipynb #lines
+def _lines_html(sheet: Sheet) -> str:
+    "Blocks are aligned in columns."
     size = sheet.look.pixels
     if any(len(block) > 56 for line in sheet.lines for block in line.blocks):
         size = 8  # so that a long row fits the page
@@ -66,7 +70,7 @@ def sheet_html(sheet: Sheet) -> str:
     widths = [max(_width(block, size) for block in column) + 14 for column in columns]
     margin = 7 * max((len(line.label) for line in sheet.lines), default=0) + 6
 
-    parts = [f"<div><b>{escape(sheet.title)}</b></div>"] if sheet.title else []
+    parts = []
     for line in sheet.lines:
         faint = [] if line.opens else ["opacity:0.7"]
         row = _span(escape(line.label), f"width:{margin}px;margin-right:8px;text-align:right;font-size:12px", *faint)
@@ -76,6 +80,52 @@ def sheet_html(sheet: Sheet) -> str:
         gap = round(sheet.look.gap * size) if line.opens else 0
         style = f"white-space:nowrap;margin-top:{1 + gap}px;line-height:{size}px;font-size:{min(size, 15)}px"
         parts.append(f'<div style="{style}">{row}</div>')
+    return "".join(parts)
+
+# %% ../../nbs/reference/viz/html.ipynb #grids
+_SHARPNESS = 2  # pixels of the picture to one of the page
+
+
+def _grid_png(grid: Grid, size: int) -> bytes:
+    picture = Image.new("RGBA", (grid.width * size + _SHARPNESS, len(grid.rows) * size + _SHARPNESS))
+    pen = ImageDraw.Draw(picture)
+    inset = size // 4
+    for row, block in enumerate(grid.rows):
+        for column, cell in enumerate(block):
+            left = column * size
+            top = row * size
+            right = left + size + _SHARPNESS - 1
+            bottom = top + size + _SHARPNESS - 1
+            pen.rectangle((left, top, right, bottom), cell.colour, "#555555", _SHARPNESS)
+            if cell.shape != "square":
+                pen.text((left + inset, top), cell.text, ink(cell.colour), font_size=0.7 * size)
+            if cell.wrong:
+                pen.line((left + inset, top + inset, right - inset, bottom - inset), ink(cell.colour), _SHARPNESS)
+                pen.line((left + inset, bottom - inset, right - inset, top + inset), ink(cell.colour), _SHARPNESS)
+    png = BytesIO()
+    picture.save(png, "png")
+    return png.getvalue()
+
+
+def _grid_html(grid: Grid, size: int) -> str:
+    source = "data:image/png;base64," + b64encode(_grid_png(grid, size * _SHARPNESS)).decode()
+    digits = " / ".join(" ".join(cell.text for cell in row) for row in grid.rows)
+    picture = f'<img src="{source}" alt="{escape(digits)}" width="{grid.width * size + 1}" style="margin:0">'
+    label = f'<div style="font-size:12px;line-height:18px">{escape(grid.label)}</div>'
+    return _span(label + picture, "margin:4px 8px 0 0")
+
+
+def _bands_html(sheet: Sheet) -> str:
+    longest = max(max(grid.width, len(grid.rows)) for band in sheet.bands for grid in band)
+    size = max(7, min(sheet.look.pixels, 200 // longest))
+    pairs = ["".join(_grid_html(grid, size) for grid in band) for band in sheet.bands]
+    return "".join(_span(pair, "margin:0 24px 6px 0") for pair in pairs)
+
+# %% ../../nbs/reference/viz/html.ipynb #sheet
+def sheet_html(sheet: Sheet) -> str:
+    "Any sheet."
+    parts = [f"<div><b>{escape(line)}</b></div>" for line in (sheet.title, sheet.headline) if line]
+    parts.append(_bands_html(sheet) if sheet.bands else _lines_html(sheet))
     if sheet.remarks:
         parts.append(f'<div style="margin-top:8px">{escape(" ".join(sheet.remarks))}</div>')
     for warning in sheet.warnings:
@@ -89,7 +139,7 @@ def episode_html(episode: Episode) -> str:
 
 
 def solution_html(solution: "Solution") -> str:
-    "The episode with its predictions, wrong cells marked, whether the examples are explained, and any warnings."
+    "The confidence, the episode with its predictions and wrong cells marked, and the remarks and warnings."
     return sheet_html(solution_sheet(solution))
 
 

@@ -17,7 +17,8 @@ from ..latents import nearest_rules
 from .colours import PALETTE
 from .layout import solution_sheet
 from .maps import map_points, plot_close_up, recurring_rules, short_name
-from .outlines import Ruling, outlines
+from .outlines import outlines
+from .rulings import ruling_for
 
 if TYPE_CHECKING:
     from abduction_tx.viz.trace import Trace
@@ -28,21 +29,26 @@ class Panel(Protocol):
 
 # %% ../../nbs/reference/viz/panels.ipynb #rows
 class PredictionsPanel:
-    "The examples and queries with the current predictions."
+    "The examples and queries with the current predictions, which may change their size from step to step."
 
-    def __init__(self, ax: Axes, trace: "Trace") -> None:
+    def __init__(self, trace: "Trace") -> None:
+        self.sheets = [solution_sheet(solution, everything=True) for solution in trace.solutions]
+        self.ruling = ruling_for(self.sheets)
+
+    def height(self, width: float) -> float:
+        "The inches that it needs, if it may be `width` inches wide."
+        cell = self.sheets[0].look.film_inches
+        if self.sheets[0].bands:  # lines keep their height, for their labels
+            return min(self.ruling.height * min(cell, width / self.ruling.width), 4.6)
+        return min(self.ruling.height * cell, 12)
+
+    def prepare(self, ax: Axes) -> None:
         self.ax = ax
-        sheets = [solution_sheet(solution, everything=True) for solution in trace.solutions]
-        ruling = Ruling(sheets)
-        ruling.prepare(ax)
+        self.ruling.prepare(ax)
         ax.set_anchor("NW")
-        cells_by_step = [set(ruling.place(sheet)) for sheet in sheets]
-        fixed = set.intersection(*cells_by_step)
-        self.moving = [cells - fixed for cells in cells_by_step]
-        ax.add_collection(outlines(fixed), autolim=False)
 
     def show(self, step: int) -> list[Artist]:
-        cells = outlines(self.moving[step])
+        cells = outlines(self.ruling.place(self.sheets[step]), self.ruling.pen(self.ax))
         cells.set(transform=self.ax.transData, figure=self.ax.figure)
         return [cells]
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from ..episodes import Episode
 from ..solving import prepare
 from .menus import GIVEN, OWN, Choice
-from .shelf import Shelf, objection
+from .shelf import DEFAULT_MODELS, Shelf, default_model, objection
 
 # %% ../../nbs/reference/viz/plan.ipynb #plan
 class Plan:
@@ -42,7 +42,9 @@ class Plan:
     def fit_model_to_puzzle(self) -> None:
         model = self.shelf.taker(self.episode(), preferred=self.choice.model)
         if model != self.choice.model:
-            self.notes.append(f"{self.choice.model} cannot take this puzzle, so the model is now {model}.")
+            refuses = objection(self.shelf[self.choice.model].task, self.episode())
+            why = "cannot take this puzzle" if refuses else "was trained on another kind of puzzle"
+            self.notes.append(f"{self.choice.model} {why}, so the model is now {model}.")
         self.choice = replace(self.choice, model=model, number=None)
 
     def fit_puzzle_to_model(self) -> None:
@@ -57,8 +59,12 @@ class Plan:
             self.choice = replace(self.choice, versus=None)
 
 # %% ../../nbs/reference/viz/plan.ipynb #plans
-def opening_plan(shelf: Shelf, model: str, versus: str | None, episode: Episode | None) -> Plan:
+def opening_plan(shelf: Shelf, model: str | None, versus: str | None, episode: Episode | None) -> Plan:
     "These are a program's arguments, so nothing gives way: what does not fit raises `AbductionError`."
+    if model is None and episode is None and versus is not None:
+        episode = opening_plan(shelf, versus, None, None).episode()  # one that the second model can take
+    if model is None:
+        model = DEFAULT_MODELS[0] if episode is None else default_model(episode)
     stop_early = shelf[model].search_config("gradient", **shelf.options).stop_early
     plan = Plan(shelf, Choice(model, versus, GIVEN, None, stop_early), {})
     if episode is None:

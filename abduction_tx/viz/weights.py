@@ -19,6 +19,7 @@ from matplotlib.colors import to_rgb
 from ..episodes import Item
 from ..solving import prepare
 from .colours import ARC_COLOURS, PALETTE
+from .layout import rows_of
 
 if TYPE_CHECKING:
     from abduction_tx.viz.trace import Trace
@@ -95,8 +96,9 @@ def _bars_in_groups(ax: Axes, rows: list[str], components: int, pool: int) -> np
 def _strip(ax: Axes, cells: Item | None, row: int, start: int | None) -> None:
     "A row's colours in a thin strip under the bars of its tokens."
     if cells and start is not None:
-        colours = [[to_rgb(ARC_COLOURS[cell % len(ARC_COLOURS)]) for cell in cells]]
-        extent = (start + 0.5, start + len(cells) + 0.5, row + 0.97, row + _FLOOR + 0.02)
+        (row_cells,) = rows_of(cells)
+        colours = [[to_rgb(ARC_COLOURS[cell % len(ARC_COLOURS)]) for cell in row_cells]]
+        extent = (start + 0.5, start + len(row_cells) + 0.5, row + 0.97, row + _FLOOR + 0.02)
         ax.imshow(colours, extent=extent, aspect="auto", interpolation="nearest")
 
 # %% ../../nbs/reference/viz/weights.ipynb #weights

@@ -6,7 +6,7 @@
 __all__ = ['Scrubber']
 
 # %% ../../nbs/reference/viz/widgets.ipynb #imports
-from base64 import b64encode
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from ..episodes import Episode
 from ..solving import Model
 from .controls import STYLE_SHEET, Message
 from .editor import Editor
+from .explorer import show_with_still
 from .frames import Film
 from .html import sheet_html
 from .layout import answer_sheet
@@ -34,24 +35,21 @@ def _answer_step(films: list[Film]) -> int:
         return first.best
     return max(film.trace.best for film in films)  # a film stays at its last step
 
-# %% ../../nbs/reference/viz/widgets.ipynb #stage
-class _Stage:
+# %% ../../nbs/reference/viz/widgets.ipynb #parts
+class _Parts:
     "The widgets, and the plan that they show."
 
-    def __init__(self, plan: Plan, film: Film | None) -> None:
-        self.shelf = plan.shelf
-        self.menus = Menus(self.shelf.names(), self._menu_changed)
+    def __init__(self, shelf: Shelf, menu_changed: Callable[[Choice], None]) -> None:
+        self.shelf = shelf
+        self.menus = Menus(shelf.names(), menu_changed)
         self.player = Player()
         self.editor = Editor()
-        self.editor.solve.on_click(lambda _: self._solve())
         styles = widgets.HTML(STYLE_SHEET, layout={"display": "none"})
         self.box = widgets.VBox([styles, self.menus.box, self.player.box, self.editor.box])
         self.box.layout.max_width = "1000px"
         self.box.add_class("abduction-scrubber")
-        self._draw(plan, film)
-        self._set_menus()
 
-    def _draw(self, plan: Plan, film: Film | None) -> None:
+    def draw(self, plan: Plan, film: Film | None) -> None:
         "`film` is the first model's, if it has been recorded already."
         choice = plan.choice
         episode = plan.episode()
@@ -62,10 +60,18 @@ class _Stage:
         self.shown = plan
         self.editor.suggest(episode)
 
-    def _set_menus(self) -> None:
+    def set_menus(self) -> None:
         splits = self.shelf[self.shown.choice.model].task.splits
         given = (GIVEN,) if GIVEN in self.shown.puzzles else ()
         self.menus.show(self.shown.choice, (*given, OWN, *splits))
+
+# %% ../../nbs/reference/viz/widgets.ipynb #stage
+class _Stage(_Parts):
+    def __init__(self, plan: Plan, film: Film | None) -> None:
+        super().__init__(plan.shelf, self._menu_changed)
+        self.editor.solve.on_click(lambda _: self._solve())
+        self.draw(plan, film)
+        self.set_menus()
 
     def _attempt(self, asked: Choice, message: Message, read_the_box: bool) -> None:
         self.menus.message.clear()
@@ -74,13 +80,13 @@ class _Stage:
         try:
             with message.reporting():
                 plan = next_plan(self.shown, asked, self.editor.puzzle() if read_the_box else None)
-                self._draw(plan, self.player.films[0] if plan.same_first_search(self.shown) else None)
+                self.draw(plan, self.player.films[0] if plan.same_first_search(self.shown) else None)
                 message.say(" ".join(plan.notes))
                 if message is self.editor.message:  # the pictures may be off the screen, so the answer comes here too
                     trace = self.player.films[0].trace
                     message.value += sheet_html(answer_sheet(trace.solutions[trace.best]))
         finally:
-            self._set_menus()
+            self.set_menus()
 
     def _menu_changed(self, asked: Choice) -> None:
         turned_to_own = asked.source == OWN and self.shown.choice.source != OWN
@@ -93,29 +99,29 @@ class _Stage:
 class Scrubber:
     """Move through a gradient search. `model` is a name, a folder, a `Model`, or a `Trace` to start from.
 
-    `versus` is a second model for the same `episode`, and `options` are the search's.
+    By default it is the shipped model for the `episode`, or `rows`. `versus` is a second model for the same episode,
+    and `options` are the search's.
     """
 
     def __init__(
         self,
-        model: Trace | Model | str | Path = "arc",
+        model: Trace | Model | str | Path | None = None,
         episode: Episode | None = None,
         versus: Model | str | Path | None = None,
         **options: Any,
     ) -> None:
         trace = None
-        # Not `isinstance(model, Trace)`: the chapter that defines `Trace` has a class of its own by that name.
-        if not isinstance(model, Model | str | Path):
+        if isinstance(model, Trace):
             trace = model
             model = trace.model
             episode = episode or trace.episode
             options = trace.options | options
         shelf = Shelf(options)
-        name = shelf.add(model)
+        name = None if model is None else shelf.add(model)
         plan = opening_plan(shelf, name, None if versus is None else shelf.add(versus), episode)
         film = None
         if trace is not None:
-            shelf.landmarks[name] = trace.landmarks
+            shelf.landmarks[plan.choice.model] = trace.landmarks
             recorded = trace.model.search_config("gradient", **trace.options)
             if episode == trace.episode and plan.choice.stop_early == recorded.stop_early:
                 film = Film(trace)
@@ -126,8 +132,5 @@ class Scrubber:
         "The searches on show: the model's, then that of the one it is compared with."
         return [film.trace for film in self._stage.player.films]
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        "The widget, as ipywidgets 7 and 8 both describe one, with its picture for pages that cannot run it."
-        view = {"version_major": 2, "version_minor": 0, "model_id": self._stage.box.model_id}
-        picture = b64encode(self._stage.player.pictures[0].value).decode()
-        return {"application/vnd.jupyter.widget-view+json": view, "image/png": picture, "text/plain": "Scrubber"}
+    def _ipython_display_(self) -> None:
+        show_with_still(self._stage.box, bytes(self._stage.player.pictures[0].value))
