@@ -11,7 +11,7 @@ from dataclasses import replace
 from ..episodes import Episode
 from ..solving import prepare
 from .menus import GIVEN, OWN, Choice
-from .shelf import DEFAULT_MODELS, Shelf, default_model, objection
+from .shelf import Shelf, objection
 
 # %% ../../nbs/reference/viz/plan.ipynb #plan
 class Plan:
@@ -59,12 +59,8 @@ class Plan:
             self.choice = replace(self.choice, versus=None)
 
 # %% ../../nbs/reference/viz/plan.ipynb #plans
-def opening_plan(shelf: Shelf, model: str | None, versus: str | None, episode: Episode | None) -> Plan:
+def opening_plan(shelf: Shelf, model: str, versus: str | None, episode: Episode | None) -> Plan:
     "These are a program's arguments, so nothing gives way: what does not fit raises `AbductionError`."
-    if model is None and episode is None and versus is not None:
-        episode = opening_plan(shelf, versus, None, None).episode()  # one that the second model can take
-    if model is None:
-        model = DEFAULT_MODELS[0] if episode is None else default_model(episode)
     stop_early = shelf[model].search_config("gradient", **shelf.options).stop_early
     plan = Plan(shelf, Choice(model, versus, GIVEN, None, stop_early), {})
     if episode is None:

@@ -99,13 +99,12 @@ class _Stage(_Parts):
 class Scrubber:
     """Move through a gradient search. `model` is a name, a folder, a `Model`, or a `Trace` to start from.
 
-    By default it is the shipped model for the `episode`, or `rows`. `versus` is a second model for the same episode,
-    and `options` are the search's.
+    `versus` is a second model for the same `episode`, and `options` are the search's.
     """
 
     def __init__(
         self,
-        model: Trace | Model | str | Path | None = None,
+        model: Trace | Model | str | Path = "arc",
         episode: Episode | None = None,
         versus: Model | str | Path | None = None,
         **options: Any,
@@ -117,11 +116,11 @@ class Scrubber:
             episode = episode or trace.episode
             options = trace.options | options
         shelf = Shelf(options)
-        name = None if model is None else shelf.add(model)
+        name = shelf.add(model)
         plan = opening_plan(shelf, name, None if versus is None else shelf.add(versus), episode)
         film = None
         if trace is not None:
-            shelf.landmarks[plan.choice.model] = trace.landmarks
+            shelf.landmarks[name] = trace.landmarks
             recorded = trace.model.search_config("gradient", **trace.options)
             if episode == trace.episode and plan.choice.stop_early == recorded.stop_early:
                 film = Film(trace)
