@@ -5,7 +5,8 @@ import torch
 
 from abduction_tx import AbductionError, evaluate, get_task, load, train
 from abduction_tx.hardware import Hardware
-from abduction_tx.models.abduction import AbductionTransformer, ModelConfig, average, decode_from_others
+from abduction_tx.models.abduction import AbductionTransformer, ModelConfig, average
+from abduction_tx.models.every_pair import decode_from_others
 from abduction_tx.models.registry import build_network
 from abduction_tx.records import read_record
 from abduction_tx.training.recipes import make_recipe

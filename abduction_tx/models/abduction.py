@@ -4,18 +4,19 @@
 
 # %% auto #0
 __all__ = ['Encoder', 'average', 'noise_free', 'EncoderDecoder', 'AbductionTransformer', 'DeterministicTransformer',
-           'token_losses', 'rows_right', 'decode_from_others']
+           'token_losses', 'rows_right']
 
 # %% ../../nbs/1_core/5_abduction_transformer.ipynb #imports
 import math
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .base import Network, cross_mask
-from .blocks import Cache, DecoderBlock, EncoderBlock, stack
+from .blocks import DecoderBlock, EncoderBlock, stack
+from .caching import predict_with_cache
 from .config import ModelConfig
+from .pooling import pool_tokens
 from ..nvib.dirichlet import Mixture, Posterior
 from ..nvib.layer import NVIB
 from ..tasks.base import PAD, SequenceTokens, Task, Tokens
@@ -38,20 +39,10 @@ class Encoder(nn.Module):
             hidden = block(hidden, tokens.bias, tokens.angles)
         present = tokens.present
         if self.pool > 1:
-            hidden, present = _pooled(hidden, present, self.pool)
+            hidden, present = pool_tokens(hidden, present, self.pool)
         hidden = self.norm(hidden).unflatten(0, (episodes, -1))
         padding = None if present is None else ~present.unflatten(0, (episodes, -1))
         return self.head.posterior(hidden, padding)
-
-
-def _pooled(hidden: Tensor, present: Tensor | None, size: int) -> tuple[Tensor, Tensor | None]:
-    "The mean of every `size` neighbouring tokens, and whether any of them is present."
-    if present is not None:
-        hidden = hidden * present[..., None]
-        present = F.max_pool1d(present.float(), size, ceil_mode=True) > 0
-    missing = -hidden.shape[1] % size
-    groups = F.pad(hidden, (0, 0, 0, missing)).unflatten(1, (-1, size))
-    return groups.mean(2), present
 
 # %% ../../nbs/1_core/5_abduction_transformer.ipynb #average
 def average(mixtures: Mixture, reading: str = "union") -> Mixture:
@@ -107,19 +98,7 @@ class EncoderDecoder(Network):
         "H(x) by greedy decoding: [episodes, rows, length]."
         if not isinstance(self.adapter, SequenceTokens) or self.adapter.cross_bias() is not None:
             return super().predict(hypothesis, inputs, length)
-        rows = inputs.flatten(0, 1)
-        outputs = rows.new_zeros(len(rows), length)
-        caches = [Cache() for _ in self.blocks]
-        cached = 0
-        for position in range(length):
-            needed = rows.shape[-1] + position + 1
-            tokens = self.adapter.embed_queries(rows, outputs).between(cached, needed)
-            hidden = tokens.vectors
-            for block, cache in zip(self.blocks, caches, strict=True):
-                hidden = block(hidden, tokens.bias, hypothesis, None, tokens.angles, cache)
-            outputs[:, position] = self.adapter.read_out(self.norm(hidden), tokens)[:, -1].argmax(-1)
-            cached = needed
-        return outputs.unflatten(0, inputs.shape[:2])
+        return predict_with_cache(self.adapter, self.blocks, self.norm, hypothesis, inputs, length)
 
 # %% ../../nbs/1_core/5_abduction_transformer.ipynb #abduction
 class AbductionTransformer(EncoderDecoder):
@@ -153,18 +132,3 @@ def token_losses(log_probs: Tensor, outputs: Tensor) -> Tensor:
 def rows_right(predictions: Tensor, outputs: Tensor) -> Tensor:
     "Is every symbol of a row right? [episodes, rows]"
     return ((predictions == outputs) | (outputs == PAD)).all(-1)
-
-# %% ../../nbs/1_core/5_abduction_transformer.ipynb #leave-one-out
-def decode_from_others(network: Network, mixtures: Mixture, inputs: Tensor, outputs: Tensor) -> Tensor:
-    "Make every pair a target: decode each from the mean of the other pairs' `mixtures`."
-    episodes, pairs = inputs.shape[:2]
-    index = torch.arange(pairs, device=inputs.device)
-    if network.config.mean == "union":
-        return network.decode(average(mixtures), inputs, outputs, visible=index != index[:, None])
-    # Each target becomes an episode of one row, with a hypothesis of its own.
-    other_pairs = (index[:, None] + index[1:]) % pairs  # [target, pairs - 1]
-    others = mixtures[:, other_pairs]
-    others = Mixture(others.vectors.flatten(0, 1), others.log_weights.flatten(0, 1))
-    hypotheses = average(others, "elementwise")
-    log_probs = network.decode(hypotheses, inputs.flatten(0, 1)[:, None], outputs.flatten(0, 1)[:, None])
-    return log_probs[:, 0].unflatten(0, (episodes, pairs))

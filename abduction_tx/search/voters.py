@@ -13,8 +13,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..models.abduction import decode_from_others, rows_right, token_losses
+from ..models.abduction import rows_right, token_losses
 from ..models.base import Network
+from ..models.every_pair import decode_from_others
 from .base import Chain, join
 from ..tasks.base import PAD, Batch, Task
 from ..tasks.views import View
