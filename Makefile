@@ -35,6 +35,7 @@ lint: .venv/.dev
 	"$(BIN)/mypy"
 
 export: .venv/.dev
+	"$(BIN)/python" docs/colab.py
 	"$(BIN)/nbdev-export"
 
 # Needs Quarto. If it lives in an environment: make docs QUARTO="micromamba run -n NAME quarto"

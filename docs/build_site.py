@@ -17,7 +17,7 @@ from nbdev.process import NBProcessor
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLD = "#| code-fold: true\n"
-SOLUTION = "# @title Solution"
+TITLE = re.compile(r"# @title (.*)\n")  # the first line of a folded cell
 LINK = re.compile(r"(?<=\]\()(?![a-z]+:|#)[^)#\s]+")
 
 
@@ -57,10 +57,10 @@ def stage_notebook(page, stage, order):
     # nbdev turns the first cell into front matter and drops the rest of it, so the opening prose gets its own.
     if heading := re.match(r"# .*\n*(>.*\n?)*", opening := notebook.cells[0].source):
         notebook.cells[:1] = [mk_cell(text, "markdown") for text in (heading[0], opening[heading.end() :])]
-    folded = [cell for cell in notebook.cells if cell.source.startswith((FOLD, SOLUTION))]
+    folded = [cell for cell in notebook.cells if cell.source.startswith(FOLD) or TITLE.match(cell.source)]
     NBProcessor(nb=notebook, procs=[FrontmatterProc]).process()
     for cell in folded:  # nbdev removes every directive, and this one is Quarto's
-        cell.source = FOLD + cell.source.removeprefix(FOLD).replace("# @title ", "# ", 1)
+        cell.source = FOLD + TITLE.sub(r'#| code-summary: "\1"\n', cell.source.removeprefix(FOLD), count=1)
     notebook.cells[0].source = notebook.cells[0].source.replace("---\n", f"---\norder: {order}\n", 1)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import subprocess
 import sys
 import time
@@ -22,6 +23,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 # One chapter for each thing that a notebook takes from the installation: models, examples, records, and widgets.
 CHAPTERS = ["index.ipynb", "1_core/8_*.ipynb", "6_tpr/3_*.ipynb", "7_results/1_*.ipynb"]
+CORE = sorted(path.name for path in (ROOT / "nbs/1_core").glob("*.ipynb"))
 OFFLINE = """
 import sys
 
@@ -115,6 +117,12 @@ def test_every_import_of_every_notebook_is_installed_without_nbdev(environment, 
 def test_a_chapter_runs_where_it_is_laid_out(environment, tutorial, chapter):
     (path,) = (tutorial / "nbs").glob(chapter)
     environment.run("jupyter", "execute", path)
+
+
+@pytest.mark.parametrize("chapter", CORE)
+def test_a_core_chapter_runs_alone_in_an_empty_folder(environment, tutorial, chapter, tmp_path):
+    "As on Colab. A notebook runs in the folder that holds it."
+    environment.run("jupyter", "execute", shutil.copy(tutorial / "nbs/1_core" / chapter, tmp_path))
 
 
 def test_lab_opens_the_notebooks_and_keeps_edits(environment, tutorial):
