@@ -199,7 +199,8 @@ def with_summary(row: Row, source: Summary, operation: Operation, zero_too: bool
     return calculate(row, operation, source(row), zero_too)
 
 
-@SCANS.rule(2.5, operation=(add,))
+@SCANS.rule(2, operation=(add,))
+@SCANS.rule(1, scenes=scenes.SMALL_SUM, operation=(add,))
 @SCANS.rule(2.5, operation=EXTREME)
 @SCANS.rule(0.4, scenes=scenes.BINARY, operation=(xor,))
 def running(row: Row, operation: Operation) -> Row:

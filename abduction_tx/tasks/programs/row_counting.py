@@ -6,7 +6,8 @@
 __all__ = ['COUNTING', 'MASK_COUNTS', 'ANY_COUNTS', 'ANY_SUMMARIES', 'QUESTIONS', 'count_where', 'summarise', 'summarise_twice',
            'note', 'paint_with_count', 'bar', 'bar_of_key_colour', 'coloured_bar', 'summarise_parts', 'encode_runs',
            'decode_runs', 'frequencies', 'histogram', 'colours_by_frequency', 'distances', 'positions', 'count_off',
-           'is_palindrome', 'is_even', 'starts_above_its_end', 'contains', 'question', 'answer']
+           'in_binary', 'count_from_first_to_last', 'is_palindrome', 'is_even', 'starts_above_its_end', 'contains',
+           'question', 'answer']
 
 # %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #imports
 from collections.abc import Callable
@@ -37,6 +38,7 @@ from abduction_tx.tasks.programs.row_summaries import (
     first_colour,
     largest,
     last_colour,
+    last_digit_of_sum,
     length,
     smallest,
 )
@@ -54,7 +56,7 @@ def count_where(row: Row, mask: Mask) -> int:
     return sum(mask(row))
 
 
-@COUNTING.rule(9, summary=ANY_SUMMARIES, times=(1,) * 12 + (2, 3))
+@COUNTING.rule(13, summary=ANY_SUMMARIES, times=(1,) * 12 + (2, 3))
 def summarise(row: Row, summary: Summary, times: int) -> Row:
     return [digit(summary(row))] * times
 
@@ -66,6 +68,9 @@ def summarise_twice(row: Row, one: Summary, other: Summary) -> Row:
     return [one(row), digit(other(row))]
 
 
+@COUNTING.rule(
+    1, scenes=mixture({scenes.SMALL_SUM: 1, scenes.DIGITS: 1}), summary=(last_digit_of_sum,), how=("append",)
+)
 @COUNTING.rule(3, summary=mixture({ANY_SUMMARIES: 2, STATISTICS: 1}), how=("append", "append", "append", "overwrite"))
 def note(row: Row, summary: Summary, how: str) -> Row:
     return [*(row if how == "append" else row[:-1]), digit(summary(row))]
@@ -76,12 +81,12 @@ def paint_with_count(row: Row, summary: Summary, zero_too: bool) -> Row:
     value = digit(summary(row))
     return [value if cell or zero_too else 0 for cell in row]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #bar
 def _bar(colour: int, count: int, row: Row, padded: bool) -> Row:
     return ([colour] * count + [0] * len(row))[: len(row)] if padded else [colour] * count
 
-# %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #bar
-@COUNTING.rule(3, count=ANY_COUNTS, colour=ink, padded=EITHER)
+
+@COUNTING.rule(4, count=ANY_COUNTS, colour=ink, padded=EITHER)
 def bar(row: Row, count: Summary, colour: int, padded: bool) -> Row:
     return _bar(colour, count(row), row, padded)
 
@@ -113,14 +118,14 @@ def encode_runs(row: Row, cut: Cut, count_first: bool) -> Row:
         encoded += pair if count_first else pair[::-1]
     return encoded
 
-
+# %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #decode-runs
 @COUNTING.rule(1.8, scenes=scenes.COUNTS_AND_COLOURS, multiple=2, count_first=(True,))
 @COUNTING.rule(1, scenes=scenes.COLOURS_AND_COUNTS, multiple=2, count_first=(False,))
 def decode_runs(row: Row, count_first: bool) -> Row:
     counts, colours = (row[::2], row[1::2]) if count_first else (row[1::2], row[::2])
     return [colour for count, colour in zip(counts, colours, strict=False) for _ in range(count)]
 
-# %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #frequencies
+
 @COUNTING.rule(1.2, scenes=scenes.REPEATS, so_far=(False, False, True))
 def frequencies(row: Row, so_far: bool) -> Row:
     "Each cell shows how often its colour occurs."
@@ -151,14 +156,14 @@ def distances(row: Row, both_ways: bool, keep: bool) -> Row:
         measured.append(cell if cell and keep else min(9, away))
     return measured
 
-
+# %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #positions
 @COUNTING.rule(1, scenes=scenes.GAPPY, first=(0, 1), listed=EITHER)
 def positions(row: Row, first: int, listed: bool) -> Row:
     if listed:
         return [(place + first) % 10 for place in coloured_places(row)]
     return [index % 10 if cell else 0 for index, cell in enumerate(row, first)]
 
-# %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #count-off
+
 @COUNTING.rule(0.7, scenes=scenes.GAPPY, hold=SELDOM)
 def count_off(row: Row, hold: bool) -> Row:
     counted = []
@@ -170,11 +175,24 @@ def count_off(row: Row, hold: bool) -> Row:
     return counted
 
 
+@COUNTING.rule(0.3, scenes=scenes.SHORT, width=(4,))
+def in_binary(row: Row, width: int) -> Row:
+    return [cell >> bit & 1 for cell in row for bit in reversed(range(width))]
+
+
+@COUNTING.rule(0.4, scenes=scenes.SHORT)
+def count_from_first_to_last(row: Row) -> Row:
+    "A single cell is counted down to 1."
+    last = row[-1] if len(row) > 1 else 1
+    stride = 1 if last > row[0] else -1
+    return list(range(row[0], last + stride, stride))
+
+
 @QUESTIONS.rule(2, scenes=scenes.MAYBE_SYMMETRIC)
 def is_palindrome(row: Row) -> bool:
     return row == row[::-1]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #is-even
 @QUESTIONS.rule(2, summary=mixture({COUNTS: 2, KEY_COLOURS: 1}))
 @QUESTIONS.rule(2, summary=(length, first_colour, sum))
 def is_even(row: Row, summary: Summary) -> bool:
@@ -190,7 +208,7 @@ def starts_above_its_end(row: Row) -> bool:
 def contains(row: Row, colour: int) -> bool:
     return colour in row
 
-# %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #question
+
 def question(setting: RowSetting) -> Callable[[Row], bool]:
     "A question about a row. Its answer is noted as a fact, so that the examples must show both cases."
     ask = QUESTIONS(setting)

@@ -7,8 +7,8 @@ __all__ = ['SHORTER', 'LONGER', 'RESIZES', 'LENGTHS', 'trim', 'crop', 'take', 't
            'collapse_runs', 'distinct', 'cancel_pairs', 'missing', 'extract', 'cut_out', 'overlay', 'agreement',
            'either_alone', 'stencil', 'combine_halves', 'combine_neighbours', 'top', 'stretch', 'repeat',
            'append_mirror_image', 'append_edited', 'interleave_edited', 'pad', 'bracket', 'repeat_ends', 'append_start',
-           'intersperse', 'separate_runs', 'insert_in_middle', 'insert_after', 'repeat_by_value', 'tally',
-           'count_up_to_each', 'repeat_by_position', 'prefixes', 'repeat_by_first', 'substitute', 'pad_to']
+           'intersperse', 'insert_between', 'separate_runs', 'insert_in_middle', 'insert_after', 'repeat_by_value',
+           'tally', 'count_up_to_each', 'repeat_by_position', 'prefixes', 'repeat_by_first', 'substitute', 'pad_to']
 
 # %% ../../../nbs/reference/tasks/programs/row_lengths.ipynb #imports
 from operator import add
@@ -45,12 +45,12 @@ from abduction_tx.tasks.programs.row_rules import (
     mixture,
     unchanged,
 )
-from .row_selections import CHOOSY, MOSTLY_ALL, ONE, Selection
+from .row_selections import CHOOSY, MOSTLY_ALL, ONE, Selection, every
 from .row_summaries import Summary, coloured
 
 # %% ../../../nbs/reference/tasks/programs/row_lengths.ipynb #shorter
-SHORTER = Family(scenes.VARIED)
-LONGER = Family(scenes.VARIED)
+SHORTER = Family()
+LONGER = Family()
 RESIZES = Family()  # edits of an object that change its length
 LENGTHS = mixture({SHORTER: 6, LONGER: 4.5})
 
@@ -85,6 +85,7 @@ def take_amount(row: Row, amount: Summary, skip: int, rest: bool) -> Row:
     return row[skip + amount(row) :] if rest else row[skip : skip + amount(row)]
 
 # %% ../../../nbs/reference/tasks/programs/row_lengths.ipynb #subsample
+@SHORTER.rule(0.4, scenes=scenes.STRETCHED, period=(2,), phase=(0,))
 @SHORTER.rule(3, period=PERIOD, phase=(0, 0, -1))
 @RESIZES.rule(1, period=(2,), phase=(0,))
 def subsample(row: Row, period: int, phase: int) -> Row:
@@ -131,7 +132,7 @@ def missing(row: Row, first: int) -> Row:
 
 @SHORTER.rule(3.5, cut=THINGS, select=mixture({ONE: 3, CHOOSY: 1}))
 @SHORTER.rule(1.5, cut=SEGMENTS, select=mixture({ONE: 3, CHOOSY: 1}))
-@SHORTER.rule(4, cut=REGIONS, select=(lambda row, parts: parts,))
+@SHORTER.rule(4, cut=REGIONS, select=(every,))
 def extract(row: Row, cut: Cut, select: Selection) -> Row:
     return [cell for part in select(row, cut(row)) for cell in row[part]]
 
@@ -246,6 +247,11 @@ def intersperse(row: Row, colour: int, period: int, at_end: bool) -> Row:
     return spaced if at_end and len(row) % period == 0 else spaced[:-1]
 
 
+@LONGER.rule(0.5, scenes=scenes.NUMBERS, operation=(add, add, difference, max))
+def insert_between(row: Row, operation: Operation) -> Row:
+    return row[:1] + [cell for pair in zip(combine_neighbours(row, operation), row[1:], strict=True) for cell in pair]
+
+
 @LONGER.rule(1, scenes=scenes.RUNS, colour=ink_or_blank)
 def separate_runs(row: Row, colour: int) -> Row:
     return [cell for part in runs(row) for cell in [*row[part], colour]][:-1]
@@ -267,12 +273,12 @@ def insert_after(row: Row, mask: Mask, colour: int | None) -> Row:
             longer.append(cell if colour is None else colour)
     return longer
 
-
+# %% ../../../nbs/reference/tasks/programs/row_lengths.ipynb #repeat-by-value
 @LONGER.rule(1.5, scenes=scenes.SMALL_NUMBERS)
 def repeat_by_value(row: Row) -> Row:
     return [cell for cell in row for _ in range(cell)]
 
-# %% ../../../nbs/reference/tasks/programs/row_lengths.ipynb #tally
+
 @LONGER.rule(0.4, scenes=scenes.SMALL_NUMBERS, colour=ink)
 def tally(row: Row, colour: int) -> Row:
     return [mark for cell in row for mark in [colour] * cell + [0]][:-1]
@@ -303,7 +309,7 @@ def substitute(row: Row, first: Table, second: Table, keep: bool) -> Row:
     "Each colour becomes two."
     return [new for cell in row for new in (cell if keep else first(cell), second(cell))]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_lengths.ipynb #pad-to
 @LONGER.rule(0.5, width=(8, 10, 10, 12, 16), cyclic=SELDOM)
 def pad_to(row: Row, width: int, cyclic: bool) -> Row:
     return (row * width if cyclic else row + [0] * width)[:width]

@@ -18,7 +18,7 @@ from operator import eq, ge, gt, lt, ne
 from . import row_scenes as scenes
 from .row_parts import REGIONS, Cut, runs, size
 from .row_rules import EITHER, PERIOD, SMALL, Family, Row, mixture, some_markers, wanted
-from .row_summaries import KEY_COLOURS, Summary, mean
+from .row_summaries import KEY_COLOURS, Summary, first_cell, last_cell, mean
 
 # %% ../../../nbs/reference/tasks/programs/row_masks.ipynb #mask
 Mask = Callable[[Row], list[bool]]
@@ -36,7 +36,7 @@ MASKS = mixture({SIMPLE_MASKS: 4, COMBINED: 1})
 def shift(row: Row, by: int) -> Row:
     "Move everything to the right, or to the left if `by` is negative. What leaves the row is lost."
     padding = [0] * abs(by)
-    return (padding + row)[: len(row)] if by > 0 else (row + padding)[-by:]
+    return (padding + row)[: len(row)] if by >= 0 else (row + padding)[-by:]
 
 
 def neighbourhoods(row: Row) -> zip:
@@ -76,7 +76,7 @@ def against_limit(row: Row, compare: Comparison, limit: int) -> list[bool]:
 
 
 @BY_FREQUENCY.rule(5, summary=KEY_COLOURS, compare=(eq, eq, ne))
-@BY_VALUE.rule(0.5, summary=(mean, lambda row: row[0], lambda row: row[-1]), compare=(gt, lt))
+@BY_VALUE.rule(0.5, summary=(mean, first_cell, last_cell), compare=(gt, lt))
 def against_summary(row: Row, summary: Summary, compare: Comparison) -> list[bool]:
     value = summary(row)
     return [cell != 0 and compare(cell, value) for cell in row]

@@ -6,9 +6,9 @@
 __all__ = ['SHUFFLES', 'SORTS', 'SIMPLE_ORDERS', 'ORDERS', 'AMOUNTS', 'SUBSEQUENCES', 'reverse', 'rotate', 'move_by_amount',
            'rotate_rest_by_first', 'rotate_to_front', 'swap_ends', 'swap_pairs', 'swap_halves', 'swap_places',
            'swap_largest_and_smallest', 'swap_with_next', 'swap_sides', 'sort', 'sort_and_pack', 'group_by_colour',
-           'sort_by_frequency', 'bubble_once', 'pack', 'pack_outward', 'pack_in_centre', 'bring_to_front', 'deal',
-           'riffle', 'mirror_first_half', 'copy_first_half', 'complete_symmetry', 'reflect', 'copy_past_marker',
-           'within', 'among', 'reorder_chunks']
+           'sort_by_frequency', 'bubble_once', 'pack', 'pack_outward', 'pack_in_centre', 'bring_to_front',
+           'extreme_to_front', 'deal', 'riffle', 'mirror_first_half', 'copy_first_half', 'complete_symmetry', 'reflect',
+           'copy_past_marker', 'within', 'among', 'reorder_chunks']
 
 # %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #imports
 from collections.abc import Callable
@@ -45,7 +45,7 @@ from .row_summaries import COUNTS, Summary, coloured, first_colour, largest, las
 SHUFFLES = Family()  # the commonest orders, which look only at positions, and so can also reorder whole objects
 SORTS = Family()
 SIMPLE_ORDERS = mixture({SHUFFLES: 3, SORTS: 1})
-ORDERS = Family(scenes.VARIED)
+ORDERS = Family()
 AMOUNTS = Family()  # a number that the row itself gives
 AMOUNTS.add(3, first_colour, scenes.SMALL_NUMBERS)
 AMOUNTS.add(2, first_colour, scenes.DIGITS)
@@ -68,19 +68,22 @@ def rotate(row: Row, by: int) -> Row:
     return row[-by:] + row[:-by]
 
 
-ORDERS.add(2, shift, by=DISTANCE)
+ORDERS.add(1.5, shift, by=DISTANCE)
+ORDERS.add(2, shift, scenes.ROOMY, by=DISTANCE)
+ORDERS.add(1.5, rotate, scenes.GAPPY, by=DISTANCE)
+ORDERS.add(1, reverse, scenes.GAPPY)
 
 
 @ORDERS.rule(2.5, amount=AMOUNTS, move=(rotate, rotate, rotate, shift), direction=(1, -1))
 def move_by_amount(row: Row, amount: Summary, move: Callable[[Row, int], Row], direction: int) -> Row:
     return move(row, direction * amount(row))
 
-
+# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #rotate-rest-by-first
 @ORDERS.rule(0.7, scenes=scenes.SMALL_NUMBERS, direction=(1, -1))
 def rotate_rest_by_first(row: Row, direction: int) -> Row:
     return row[:1] + rotate(row[1:], direction * row[0]) if len(row) > 1 else row
 
-# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #rotate-to-front
+
 @ORDERS.rule(1.5, place=PLACES)
 def rotate_to_front(row: Row, place: Place) -> Row:
     return rotate(row, -place(row))
@@ -109,7 +112,7 @@ def swap_pairs(row: Row) -> Row:
 def swap_halves(row: Row) -> Row:
     return swap_ends(row, len(row) // 2) if len(row) > 1 else row
 
-
+# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #swap-places
 @ORDERS.rule(0.7, one=(0, 0, 1), other=(1, 2, 3, -2))
 def swap_places(row: Row, one: int, other: int) -> Row:
     if len(row) <= max(one, abs(other)):
@@ -118,7 +121,7 @@ def swap_places(row: Row, one: int, other: int) -> Row:
     swapped[one], swapped[other] = row[other], row[one]
     return swapped
 
-# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #swap-largest-and-smallest
+
 @ORDERS.rule(0.6, scenes=scenes.DIGITS)
 def swap_largest_and_smallest(row: Row) -> Row:
     return swap_places(row, index_of_best(row, max), index_of_best(row, min))
@@ -149,12 +152,12 @@ def sort(row: Row, descending: bool = False) -> Row:
 def sort_and_pack(row: Row, descending: bool) -> Row:
     return sort(coloured(row), descending) + [0] * row.count(0)
 
-
+# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #group-by-colour
 @ORDERS.rule(0.7, scenes=scenes.REPEATS)
 def group_by_colour(row: Row) -> Row:
     return sorted(row, key=row.index)
 
-# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #sort-by-frequency
+
 @ORDERS.rule(0.6, scenes=scenes.FEW_COLOURS, descending=(True, True, False))
 def sort_by_frequency(row: Row, descending: bool) -> Row:
     return sorted(group_by_colour(row), key=row.count, reverse=descending)
@@ -184,13 +187,19 @@ def pack_outward(row: Row) -> Row:
 def pack_in_centre(row: Row) -> Row:
     return shift(pack(row), row.count(0) // 2)
 
-
+# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #bring-to-front
 @ORDERS.rule(3, mask=mixture({BY_VALUE: 5, BY_FREQUENCY: 1}))
 def bring_to_front(row: Row, mask: Mask) -> Row:
     chosen = mask(row)
     return [row[index] for index in sorted(range(len(row)), key=chosen.__getitem__, reverse=True)]
 
-# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #deal
+
+@ORDERS.rule(0.7, scenes=scenes.DIGITS, best=(max, min))
+def extreme_to_front(row: Row, best: Callable) -> Row:
+    place = index_of_best(row, best)
+    return [row[place], *row[:place], *row[place + 1 :]]
+
+
 @ORDERS.rule(1.5, hands=(2, 2, 2, 2, 3), first=(0, 0, 1))
 def deal(row: Row, hands: int, first: int) -> Row:
     "Deal the cells out like cards, and put the hands together."
@@ -216,7 +225,7 @@ def mirror_first_half(row: Row) -> Row:
 def copy_first_half(row: Row) -> Row:
     return row[: (len(row) + 1) // 2] + row[: len(row) // 2]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #complete-symmetry
 @ORDERS.rule(2, scenes=mixture({scenes.SYMMETRIC: 2, scenes.ROOMY: 1}))
 def complete_symmetry(row: Row) -> Row:
     return [cell or image for cell, image in zip(row, row[::-1], strict=True)]
@@ -227,7 +236,7 @@ def reflect(row: Row, pivot: int, keep: bool) -> Row:
     image = shift(row[::-1], 2 * pivot + 1 - len(row))
     return [cell or other for cell, other in zip(row, image, strict=True)] if keep else image
 
-# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #copy-past-marker
+
 @ORDERS.rule(0.8, colour=one_marker, backwards=(True, True, False))
 def copy_past_marker(row: Row, colour: int, backwards: bool) -> Row:
     if row.count(colour) != 1:
@@ -253,7 +262,7 @@ SUBSEQUENCES.add(2, every_nth, scenes.DIGITS, period=(2,), phase=(0, 1))
 SUBSEQUENCES.add(1, has_parity, scenes.DIGITS, remainder=(0, 1))
 SUBSEQUENCES.add(0.5, is_not, mask=BY_VALUE)
 
-
+# %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #among
 @ORDERS.rule(4, mask=SUBSEQUENCES, edit=mixture({SHUFFLES: 3, SORTS: 2}))
 def among(row: Row, mask: Mask, edit: Edit) -> Row:
     "Edit the chosen cells as if they were a row. The others stay where they are."

@@ -6,7 +6,7 @@
 __all__ = ['Parts', 'Cut', 'Place', 'THINGS', 'SEGMENTS', 'REGIONS', 'PLACES', 'only', 'index_of_best', 'places_of',
            'coloured_places', 'size', 'runs', 'blocks', 'objects', 'blanks', 'gaps', 'chunks', 'halves',
            'between_walls', 'rising_stretches', 'marker', 'extreme_cell', 'first_blank', 'lone_dot', 'span',
-           'between_markers', 'before', 'after', 'first_cells', 'inside', 'first_half', 'second_half']
+           'between_markers', 'before', 'after', 'first_cells', 'inside', 'middle_cells', 'first_half', 'second_half']
 
 # %% ../../../nbs/reference/tasks/programs/row_parts.ipynb #imports
 from collections.abc import Callable, Sequence
@@ -179,7 +179,12 @@ def first_cells(row: Row, count: int) -> Parts:
 def inside(row: Row, margin: int) -> Parts:
     return _cut_at([margin, len(row) - margin])
 
-# %% ../../../nbs/reference/tasks/programs/row_parts.ipynb #first-half
+# %% ../../../nbs/reference/tasks/programs/row_parts.ipynb #middle-cells
+@REGIONS.rule(0.5, reach=(0, 1, 1))
+def middle_cells(row: Row, reach: int) -> Parts:
+    return inside(row, max(0, (len(row) - 1) // 2 - reach))
+
+
 @REGIONS.rule(1.2, multiple=2)
 def first_half(row: Row) -> Parts:
     return halves(row)[:1]

@@ -87,7 +87,7 @@ def mark_flaws(row: Row, colour: int) -> Row:
     return [cell if cell == right else colour for cell, right in zip(row, repair(row), strict=True)]
 
 # %% ../../../nbs/reference/tasks/programs/row_patterns.ipynb #repeat-dots
-@PATTERNS.rule(1.2, scenes=scenes.FEW_DOTS, period=(2, 2, 3, 3, 4), both_ways=(False, False, True))
+@PATTERNS.rule(2, scenes=scenes.FEW_DOTS, period=(2, 2, 3, 3, 4), both_ways=(False, False, True))
 def repeat_dots(row: Row, period: int, both_ways: bool) -> Row:
     repeated = list(row)
     for place in coloured_places(row):

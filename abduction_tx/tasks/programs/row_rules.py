@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Row', 'Edit', 'Table', 'Function', 'EITHER', 'SELDOM', 'DISTANCE', 'SMALL', 'PERIOD', 'EXTREME', 'RowSetting', 'Rule',
            'Family', 'mixture', 'describe', 'ink', 'ink_or_blank', 'inks', 'wanted', 'ink_table', 'colour_table',
-           'distance_table', 'chunk_size', 'one_marker', 'two_markers', 'some_markers', 'unchanged', 'mirrored']
+           'distance_table', 'chunk_size', 'one_marker', 'two_markers', 'some_markers', 'background', 'unchanged',
+           'mirrored']
 
 # %% ../../../nbs/reference/tasks/programs/row_rules.ipynb #imports
 from collections.abc import Callable
@@ -30,8 +31,8 @@ class RowSetting(Setting):
         self.scenes: Family | None = None
         self.multiple = 1  # of which the rows' lengths should be
         self.written: list[int] = []  # colours that the program paints with
-        self.marker = 0  # a colour that stands only where the scene puts it on purpose
-        self.marker_counts: tuple[int, ...] = ()
+        self.markers: dict[int, tuple[int, ...]] = {}  # special colours, and how often a row may have each
+        self.background = 0
         self.same_colours = False  # whether every row should draw on the same few colours
 
 
@@ -85,11 +86,12 @@ def mixture(weights: dict[Family, float]) -> Family:
         mixed.menu.add(weight)(family)
     return mixed
 
-
+# %% ../../../nbs/reference/tasks/programs/row_rules.ipynb #describe
 def describe(value: Any) -> str:
     "A drawn rule, written as a call."
     if isinstance(value, partial):
-        return f"{value.func.__name__}({', '.join([describe(each) for each in value.keywords.values()])})"
+        parameters = [f"{name}={describe(each)}" for name, each in value.keywords.items()]
+        return f"{value.func.__name__}({', '.join(parameters)})"
     return value.__name__ if callable(value) else str(value)
 
 # %% ../../../nbs/reference/tasks/programs/row_rules.ipynb #either
@@ -144,10 +146,9 @@ def chunk_size(setting: RowSetting) -> int:
 
 
 def _marker(setting: RowSetting, counts: tuple[int, ...]) -> int:
-    if not setting.marker:
-        setting.marker = setting.new_colour()
-        setting.marker_counts = counts
-    return setting.marker
+    colour = setting.new_colour()
+    setting.markers[colour] = counts
+    return colour
 
 
 def one_marker(setting: RowSetting) -> int:
@@ -163,10 +164,15 @@ def some_markers(setting: RowSetting) -> int:
     return _marker(setting, (1, 1, 2, 2, 3))
 
 
+def background(setting: RowSetting) -> int:
+    setting.background = setting.new_colour()
+    return setting.background
+
+
 def unchanged(row: Row) -> Row:
     return row
 
-
+# %% ../../../nbs/reference/tasks/programs/row_rules.ipynb #mirrored
 def mirrored(row: Row, edit: Edit) -> Row:
     "The same edit, with left and right exchanged."
     return edit(row[::-1])[::-1]

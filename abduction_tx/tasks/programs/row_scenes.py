@@ -6,12 +6,16 @@
 __all__ = ['Scene', 'DIGITS', 'FEW_COLOURS', 'SPARSE', 'BINARY', 'RUNS', 'DOTS', 'TWO_DOTS', 'PAIRED_DOTS', 'ONE_BLOCK', 'BLOCKS',
            'BLOCK_AND_DOT', 'TEMPLATE_AND_DOTS', 'ONE_MOTLEY', 'MOTLEY', 'FLAWED', 'PERIODIC', 'UNFINISHED', 'DAMAGED',
            'HOLED', 'SYMMETRIC', 'MAYBE_SYMMETRIC', 'LEADING', 'SMALL_NUMBERS', 'SMALL_DOTS', 'FEW_DOTS',
-           'COLOURS_AND_COUNTS', 'COUNTS_AND_COLOURS', 'PROGRESSION', 'OBJECTS', 'SEVERAL', 'ROOMY', 'SINGLE', 'GAPPY',
-           'NUMBERS', 'REPEATS', 'VARIED', 'ANY', 'between', 'shuffled', 'digits', 'distinct_digits', 'few_colours',
-           'small_numbers', 'scattered', 'bits', 'touching_runs', 'dots', 'counted_dots', 'small_dots', 'paired_dots',
-           'few_blocks', 'many_blocks', 'block_and_dot', 'template_and_dots', 'motley_objects', 'headed_blocks',
+           'COLOURS_AND_COUNTS', 'COUNTS_AND_COLOURS', 'PROGRESSION', 'SMALL_SUM', 'SHORT', 'STRETCHED', 'ODD_BLOCKS',
+           'LONG_BLOCKS', 'HEADED', 'TOUCHING_PAIRS', 'WANTED_DOTS', 'LIGHTS', 'BESIDE_MARKER', 'BESIDE_DOT',
+           'TWO_SIDES', 'KEYED_OBJECTS', 'SMALL_KEYED', 'MARKER_HERE', 'OBJECTS', 'SEVERAL', 'ROOMY', 'SINGLE', 'GAPPY',
+           'NUMBERS', 'REPEATS', 'VARIED', 'BOARDS', 'ANY', 'between', 'shuffled', 'digits', 'distinct_digits',
+           'few_colours', 'small_numbers', 'scattered', 'mostly_one_colour', 'small_sum', 'short', 'stretched', 'bits',
+           'touching_runs', 'dots', 'counted_dots', 'small_dots', 'paired_dots', 'few_blocks', 'many_blocks',
+           'sized_blocks', 'touching_pairs', 'block_and_dot', 'template_and_dots', 'motley_objects', 'headed_blocks',
            'flawed_blocks', 'periodic', 'unfinished', 'evenly_spaced_dots', 'palindrome', 'damaged', 'half_empty',
-           'maybe_palindrome', 'leading_cells', 'counts_and_colours', 'progression', 'with_markers']
+           'maybe_palindrome', 'leading_cells', 'counts_and_colours', 'progression', 'beside_a_pivot', 'two_sides',
+           'keyed', 'with_markers']
 
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #imports
 from collections.abc import Callable
@@ -50,13 +54,31 @@ FEW_DOTS = Family()
 COLOURS_AND_COUNTS = Family()
 COUNTS_AND_COLOURS = Family()
 PROGRESSION = Family()
+SMALL_SUM = Family()  # digits that seldom add up to more than 9
+SHORT = Family()
+STRETCHED = Family()
+ODD_BLOCKS = Family()
+LONG_BLOCKS = Family()
+HEADED = Family()
+TOUCHING_PAIRS = Family()
+WANTED_DOTS = Family()
+LIGHTS = Family()
+
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #beside-marker
+BESIDE_MARKER = Family()
+BESIDE_DOT = Family()
+TWO_SIDES = Family()
+KEYED_OBJECTS = Family()
+SMALL_KEYED = Family()
+
+MARKER_HERE = -1  # in a scene that cares where the marker stands
 
 
 def between(low: int, high: int, chance: Random) -> int:
     "Like `chance.randint`, but quicker, and `low` if the range is empty."
     return low + int(chance.random() * max(1, high - low + 1))
 
-# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #lay-out
+
 def _lay_out(pieces: list[Row], length: int, chance: Random, gap: int = 1) -> Row:
     "As many of the pieces as fit, at least `gap` apart, with the spare background shared out at random."
     spare = length + gap - sum(map(len, pieces)) - gap * len(pieces)
@@ -83,7 +105,7 @@ def shuffled(items: Row, chance: Random) -> Row:
     "Like `chance.sample` of all the items, but quicker."
     return sorted(items, key=lambda _: chance.random())
 
-
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #digits
 @DIGITS.rule(8, zeros=EITHER)
 def digits(length: int, colours: Row, chance: Random, zeros: bool) -> Row:
     return chance.choices([0, *colours] if zeros else colours, k=length)
@@ -95,7 +117,7 @@ def distinct_digits(length: int, colours: Row, chance: Random, zeros: bool) -> R
     pool = [0, *colours] if zeros else colours
     return shuffled(pool * (1 + (length - 1) // len(pool)), chance)[:length]
 
-# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #few-colours
+
 @DIGITS.rule(1.5, variety=(4, 5, 6), zeros=SELDOM)
 @FEW_COLOURS.rule(1, variety=(2, 3, 3, 4, 4, 5), zeros=(False, False, True))
 def few_colours(length: int, colours: Row, chance: Random, variety: int, zeros: bool) -> Row:
@@ -110,16 +132,44 @@ def small_numbers(length: int, colours: Row, chance: Random, largest: int, small
 
 
 @SPARSE.rule(1, variety=(2, 3, 4, 9, 9, 9, 9), density=(0.3, 0.4, 0.5, 0.6, 0.7, 0.8))
+@WANTED_DOTS.rule(1, variety=(2, 2, 2, 3), density=(0.3, 0.4, 0.6))
+@LIGHTS.rule(1, variety=(1,), density=(0.4, 0.5))
 @BINARY.rule(1, variety=(1,), density=(0.25, 0.4, 0.5, 0.6))
 def scattered(length: int, colours: Row, chance: Random, variety: int, density: float) -> Row:
     return [cell if chance.random() < density else 0 for cell in chance.choices(colours[:variety], k=length)]
+
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #mostly-one-colour
+@FEW_COLOURS.rule(0.2, most=(1, 1, 2, 3))
+def mostly_one_colour(length: int, colours: Row, chance: Random, most: int) -> Row:
+    common, *rare = shuffled(colours[:4], chance)
+    row = [common] * length
+    for _ in range(between(1, most, chance)):
+        row[chance.randrange(length)] = chance.choice(rare)
+    return row
+
+
+@SMALL_SUM.rule(1, largest=(2, 3, 3, 4))
+def small_sum(length: int, colours: Row, chance: Random, largest: int) -> Row:
+    values = chance.choices(range(1, largest + 1), k=between(2, 12 // largest, chance))
+    return shuffled(values + [0] * (length - len(values)), chance)[:length]
+
+
+@SMALL_SUM.rule(1, most=(4, 5, 6), whole=SMALL_NUMBERS)
+@SHORT.rule(1, most=(1, 2, 2, 3), whole=DIGITS)
+def short(length: int, colours: Row, chance: Random, most: int, whole: Scene) -> Row:
+    return whole(length, colours, chance)[: between(max(1, most - 2), most, chance)]
+
+
+@STRETCHED.rule(1, times=(2, 2, 3), whole=DIGITS)
+def stretched(length: int, colours: Row, chance: Random, times: int, whole: Scene) -> Row:
+    return [cell for cell in whole(max(1, length // times), colours, chance) for _ in range(times)][:length]
 
 
 @BINARY.rule(1)
 def bits(length: int, colours: Row, chance: Random) -> Row:
     return chance.choices((0, 1), k=length)
 
-
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #touching-runs
 @RUNS.rule(1, variety=(2, 3, 4, 9, 9, 9), longest=(2, 3, 3, 4, 4, 5, 6), zeros=SELDOM)
 def touching_runs(length: int, colours: Row, chance: Random, variety: int, longest: int, zeros: bool) -> Row:
     pool = [0, 0] * zeros + colours[:variety]
@@ -130,7 +180,7 @@ def touching_runs(length: int, colours: Row, chance: Random, variety: int, longe
             row += [colour] * between(1, longest + length // 24, chance)
     return row[:length]
 
-# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #dots
+
 @DOTS.rule(4, variety=(1, 2, 3, 9, 9, 9), spacing=(3, 4, 5, 7), gap=(0, 1, 1, 2, 2))
 def dots(length: int, colours: Row, chance: Random, variety: int, spacing: int, gap: int) -> Row:
     most = max(2, min(length // spacing, 7))
@@ -152,7 +202,7 @@ def small_dots(length: int, colours: Row, chance: Random, largest: int) -> Row:
     values = chance.choices(range(1, largest + 1), k=between(1, 1 + length // 5, chance))
     return _lay_out([[value] + [0] * value for value in values], length, chance, gap=0)
 
-
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #paired-dots
 @PAIRED_DOTS.rule(1, variety=(1, 9, 9), strays=SELDOM)
 def paired_dots(length: int, colours: Row, chance: Random, variety: int, strays: bool) -> Row:
     count = between(1, min(4, 1 + length // 8), chance)
@@ -163,7 +213,7 @@ def paired_dots(length: int, colours: Row, chance: Random, variety: int, strays:
         pieces.insert(between(0, count, chance), colours[-1:])
     return _lay_out(pieces, length, chance)
 
-# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #sizes
+
 def _sizes(length: int, count: int, smallest: int, chance: Random) -> list[int]:
     "Sizes for `count` objects in a row. They all differ if there is room."
     largest = max(smallest + 1, int(1.25 * length / (count + 1)))
@@ -184,7 +234,7 @@ def few_blocks(
     palette = _palette(colours, variety, count, chance)
     return _lay_out([[colour] * size for colour, size in zip(palette, sizes, strict=True)], length, chance, gap)
 
-
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #many-blocks
 @BLOCKS.rule(2, largest=(3, 3, 4, 4, 5, 6), variety=(1, 1, 2, 3, 9, 9), widest_gap=(1, 2, 2, 3, 4))
 def many_blocks(length: int, colours: Row, chance: Random, largest: int, variety: int, widest_gap: int) -> Row:
     widest_gap += length // 24
@@ -195,6 +245,28 @@ def many_blocks(length: int, colours: Row, chance: Random, largest: int, variety
             break
         row += [colour] * size + [0] * between(1, widest_gap, chance)
     return (row + [0] * length)[:length]
+
+
+@ODD_BLOCKS.rule(1, sizes=((3, 5, 7), (1, 3, 5), (3, 3, 5)), variety=(1, 9, 9), gap=(1, 1, 2))
+@LONG_BLOCKS.rule(1, sizes=((3, 4, 5, 6), (2, 3, 4, 5), (3, 4, 5)), variety=(1, 9, 9), gap=(1, 1, 2))
+@BLOCKS.rule(2, sizes=((1, 2, 3, 4), (1, 2, 3, 4, 5), (2, 3, 4), (1, 2, 3)), variety=(1, 9, 9, 9), gap=(1, 1, 2, 3))
+def sized_blocks(length: int, colours: Row, chance: Random, sizes: tuple[int, ...], variety: int, gap: int) -> Row:
+    count = between(2, min(length // 4, 4 + length // 32), chance)
+    drawn = shuffled(list(sizes), chance) if chance.random() < 0.5 else []
+    drawn += chance.choices(sizes, k=count)
+    pieces = [[colour] * size for colour, size in zip(_palette(colours, variety, count, chance), drawn, strict=False)]
+    return _lay_out(pieces, length, chance, gap)
+
+
+@TOUCHING_PAIRS.rule(1)
+@MOTLEY.rule(0.1)
+def touching_pairs(length: int, colours: Row, chance: Random) -> Row:
+    pieces = []
+    for _ in range(between(1, length // 7, chance)):
+        left, right = shuffled(colours[:4], chance)[:2]
+        sizes = shuffled([1, 2, 3, 4], chance)
+        pieces.append([left] * sizes[0] + [right] * sizes[1])
+    return _lay_out(pieces, length, chance)
 
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #block-and-dot
 @BLOCK_AND_DOT.rule(1, motley=SELDOM, dot_first=(0.0, 0.0, 0.5))
@@ -230,6 +302,7 @@ def motley_objects(
     return _lay_out(pieces, length, chance)
 
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #headed-blocks
+@HEADED.rule(1, most=(1, 1, 2))
 @ONE_MOTLEY.rule(0.3, most=(1,))
 @MOTLEY.rule(0.15, most=(2, 3))
 def headed_blocks(length: int, colours: Row, chance: Random, most: int) -> Row:
@@ -262,10 +335,11 @@ def periodic(length: int, colours: Row, chance: Random, period: int, zeros: bool
     return (shuffled(pool, chance)[:period] * length)[:length]
 
 
-@UNFINISHED.rule(1, whole=PERIODIC)
-def unfinished(length: int, colours: Row, chance: Random, whole: Scene) -> Row:
-    shown = between(length // 2, length - 2, chance)
-    return whole(length, colours, chance)[:shown] + [0] * (length - shown)
+@UNFINISHED.rule(1.5, period=(0, 0, 0, 0, 2, 3), whole_motifs=EITHER, zeros=(False,) * 7 + (True,))
+def unfinished(length: int, colours: Row, chance: Random, period: int, whole_motifs: bool, zeros: bool) -> Row:
+    period = period or between(2, min(5, length // 3), chance)
+    shown = 2 * period if whole_motifs else between(period + 2, max(2 * period, length * 2 // 3), chance)
+    return (periodic(shown, colours, chance, period, zeros) + [0] * length)[:length]
 
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #evenly-spaced-dots
 @UNFINISHED.rule(0.3)
@@ -327,18 +401,47 @@ def progression(length: int, colours: Row, chance: Random, shown: int) -> Row:
     return [(start + stride * index) % 10 if index < shown else 0 for index in range(length)]
 
 
-def with_markers(row: Row, marker: int, count: int, chance: Random) -> Row:
-    "The row with just `count` cells of the marker's colour. In a row with much background, that is where they go."
-    row = [0 if cell == marker else cell for cell in row]
+@BESIDE_MARKER.rule(1, side=mixture({ONE_BLOCK: 2, ONE_MOTLEY: 2, SPARSE: 1, DOTS: 1}), marked=(True,))
+@BESIDE_DOT.rule(1, side=mixture({ONE_BLOCK: 1, ONE_MOTLEY: 1}), marked=(False,))
+def beside_a_pivot(length: int, colours: Row, chance: Random, side: Scene, marked: bool) -> Row:
+    "Something on the left, then a single cell, with room on the right for a mirror image."
+    width = between(max(2, length // 3), (length - 1) // 2, chance)
+    left = side(width, colours[1:], chance) if marked else [*side(width - 1, colours[1:], chance), 0]
+    row = [0] * between(0, length - 2 * width - 1, chance) + left + [MARKER_HERE if marked else colours[0]]
+    return (row + [0] * length)[:length]
+
+
+@TWO_SIDES.rule(1, side=mixture({BINARY: 3, SPARSE: 1, FEW_COLOURS: 1}))
+def two_sides(length: int, colours: Row, chance: Random, side: Scene) -> Row:
+    width = max(1, (length - 1) // 2)
+    cells = side(2 * width, colours, chance)
+    return [*cells[:width], MARKER_HERE, *cells[width:]]
+
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #keyed
+@KEYED_OBJECTS.rule(1, rest=mixture({BLOCKS: 3, DOTS: 1, ONE_BLOCK: 1, SPARSE: 1}), small=(False,))
+@SMALL_KEYED.rule(1, rest=mixture({ONE_BLOCK: 1, ONE_MOTLEY: 1, DIGITS: 1}), small=(True,))
+def keyed(length: int, colours: Row, chance: Random, rest: Scene, small: bool) -> Row:
+    "A key in the first cell, and then another scene."
+    if small:
+        return [between(1, 4, chance), *rest(length - 1, colours, chance)]
+    return [chance.choice(colours[2:]), 0, *rest(max(1, length - 2), colours, chance)]
+
+
+def with_markers(row: Row, markers: Row, chance: Random) -> Row:
+    "The row with these markers, and no other cell of their colours. If it has much background, they go there."
+    row = [0 if cell in markers else cell for cell in row]
     places = [index for index, cell in enumerate(row) if not cell]
-    if len(places) < max(count, len(row) / 3):
+    if len(places) < max(len(markers), len(row) / 3):
         places = list(range(1, len(row) - 1))
-    for index in shuffled(places, chance)[:count]:
+    places = shuffled(places, chance)
+    if MARKER_HERE in row:
+        places.insert(0, row.index(MARKER_HERE))
+    for index, marker in zip(places, markers, strict=False):
         row[index] = marker
     return row
 
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #objects
-OBJECTS = mixture({BLOCKS: 10, ONE_BLOCK: 2, DOTS: 1.5, MOTLEY: 1, RUNS: 1, BLOCK_AND_DOT: 0.5})
+OBJECTS = mixture({BLOCKS: 10, LONG_BLOCKS: 1, ONE_BLOCK: 2, DOTS: 1.5, MOTLEY: 1, RUNS: 1, BLOCK_AND_DOT: 0.5})
 SEVERAL = mixture({BLOCKS: 6, RUNS: 1})
 ROOMY = mixture({BLOCKS: 4, ONE_BLOCK: 3, DOTS: 4, ONE_MOTLEY: 1, MOTLEY: 1, BLOCK_AND_DOT: 0.5})
 SINGLE = mixture({ONE_BLOCK: 1, ONE_MOTLEY: 1})
@@ -346,4 +449,5 @@ GAPPY = mixture({SPARSE: 4, DOTS: 3, BLOCKS: 3, MOTLEY: 2, ONE_MOTLEY: 1, BINARY
 NUMBERS = mixture({DIGITS: 7, SPARSE: 2, FEW_COLOURS: 1})
 REPEATS = mixture({FEW_COLOURS: 4, RUNS: 3, DIGITS: 2, SPARSE: 2, BLOCKS: 1})
 VARIED = mixture({DIGITS: 10, SPARSE: 4, FEW_COLOURS: 2, RUNS: 1.5, BLOCKS: 1.5, MOTLEY: 1, DOTS: 0.5})
+BOARDS = mixture({SPARSE: 3, DOTS: 3, BINARY: 2, BLOCKS: 2, DIGITS: 2})
 ANY = mixture({VARIED: 8, OBJECTS: 4, GAPPY: 3, REPEATS: 2, BINARY: 1, PERIODIC: 0.3, SYMMETRIC: 0.3, FLAWED: 0.3})

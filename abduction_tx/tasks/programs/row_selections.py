@@ -4,16 +4,17 @@
 
 # %% auto #0
 __all__ = ['Selection', 'ALL', 'ONE', 'SOME', 'OTHERS', 'GAP_SELECTIONS', 'CHOOSY', 'SELECTIONS', 'MOSTLY_ALL', 'every', 'nth',
-           'middle', 'extreme', 'second_longest', 'by_distance_to_marker', 'joint_extreme', 'by_length', 'by_parity',
-           'containing', 'containing_key_colour', 'every_other', 'outer_or_inner', 'by_uniqueness',
-           'by_touching_an_end', 'on_one_side', 'touching_marker', 'against_previous_part', 'by_symmetry', 'by_sides',
-           'all_but']
+           'middle', 'extreme', 'longest', 'shortest', 'second_longest', 'by_distance_to_marker', 'joint_extreme',
+           'by_length', 'by_parity', 'containing', 'containing_key_colour', 'every_other', 'outer_or_inner',
+           'by_uniqueness', 'by_touching_an_end', 'on_one_side', 'touching_marker', 'against_previous_part',
+           'by_symmetry', 'by_sides', 'all_but', 'of_several']
 
 # %% ../../../nbs/reference/tasks/programs/row_selections.ipynb #imports
 from collections.abc import Callable
 from operator import eq, ge, gt, le, ne
 
 from . import row_scenes as scenes
+from .language import Unfit
 from .row_masks import Comparison
 from .row_parts import Parts, index_of_best, marker, size
 from .row_rules import EITHER, EXTREME, Family, Row, mixture, one_marker, wanted
@@ -27,7 +28,7 @@ ONE = Family()  # selections of a single part
 SOME = Family()
 OTHERS = Family()
 GAP_SELECTIONS = Family()
-CHOOSY = mixture({ONE: 5, SOME: 6, OTHERS: 1})
+CHOOSY = Family()
 SELECTIONS = mixture({ALL: 1, CHOOSY: 1})
 MOSTLY_ALL = mixture({ALL: 7, CHOOSY: 3})
 
@@ -55,12 +56,20 @@ def extreme(row: Row, parts: Parts, measure: Summary, best: Callable) -> Parts:
     return [parts[index_of_best([measure(row[part]) for part in parts], best)]]
 
 
+def longest(row: Row, parts: Parts) -> Parts:
+    return extreme(row, parts, length, max)
+
+# %% ../../../nbs/reference/tasks/programs/row_selections.ipynb #shortest
+def shortest(row: Row, parts: Parts) -> Parts:
+    return extreme(row, parts, length, min)
+
+
 @ONE.rule(0.3)
 def second_longest(row: Row, parts: Parts) -> Parts:
-    longest = extreme(row, parts, length, max)
-    return extreme(row, [part for part in parts if part not in longest], length, max)
+    first = longest(row, parts)
+    return longest(row, [part for part in parts if part not in first])
 
-# %% ../../../nbs/reference/tasks/programs/row_selections.ipynb #by-distance-to-marker
+
 @ONE.rule(0.5, colour=one_marker, best=(min, min, max))
 def by_distance_to_marker(row: Row, parts: Parts, colour: int, best: Callable) -> Parts:
     place = marker(row, colour)
@@ -86,7 +95,7 @@ def by_length(row: Row, parts: Parts, compare: Comparison, limit: int) -> Parts:
 def by_parity(row: Row, parts: Parts, measure: Summary, remainder: int) -> Parts:
     return [part for part in parts if measure(row[part]) % 2 == remainder]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_selections.ipynb #containing
 @SOME.rule(3, colour=wanted)
 def containing(row: Row, parts: Parts, colour: int) -> Parts:
     return [part for part in parts if colour in row[part]]
@@ -96,7 +105,7 @@ def containing(row: Row, parts: Parts, colour: int) -> Parts:
 def containing_key_colour(row: Row, parts: Parts, source: Summary) -> Parts:
     return containing(row, parts, source(row))
 
-# %% ../../../nbs/reference/tasks/programs/row_selections.ipynb #every-other
+
 @SOME.rule(1.5, first=(0, 1))
 @GAP_SELECTIONS.rule(1, first=(0, 0, 1))
 def every_other(row: Row, parts: Parts, first: int) -> Parts:
@@ -124,7 +133,7 @@ def on_one_side(row: Row, parts: Parts, colour: int, left: bool) -> Parts:
     place = marker(row, colour)
     return [part for part in parts if (part.stop <= place if left else part.start > place)]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_selections.ipynb #touching-marker
 @SOME.rule(0.4, colour=one_marker)
 def touching_marker(row: Row, parts: Parts, colour: int) -> Parts:
     place = marker(row, colour)
@@ -135,7 +144,7 @@ def touching_marker(row: Row, parts: Parts, colour: int) -> Parts:
 def against_previous_part(row: Row, parts: Parts, compare: Comparison) -> Parts:
     return [part for previous, part in zip(parts, parts[1:], strict=False) if compare(size(part), size(previous))]
 
-# %% ../../../nbs/reference/tasks/programs/row_selections.ipynb #by-symmetry
+
 @SOME.rule(0.3, scenes=scenes.MOTLEY, symmetric=EITHER)
 def by_symmetry(row: Row, parts: Parts, symmetric: bool) -> Parts:
     return [part for part in parts if (row[part] == row[part][::-1]) == symmetric]
@@ -151,3 +160,11 @@ def by_sides(row: Row, parts: Parts, compare: Comparison) -> Parts:
 def all_but(row: Row, parts: Parts, selection: Selection) -> Parts:
     spared = selection(row, parts)
     return [part for part in parts if part not in spared]
+
+
+@CHOOSY.rule(1, selection=mixture({ONE: 5.5, SOME: 6, OTHERS: 0.8}))
+def of_several(row: Row, parts: Parts, selection: Selection) -> Parts:
+    "A row with one part would show nothing of the selection."
+    if len(parts) < 2:
+        raise Unfit
+    return selection(row, parts)

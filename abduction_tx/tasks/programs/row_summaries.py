@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Summary', 'KEY_COLOURS', 'COUNTS', 'STATISTICS', 'SUMMARIES', 'MEASURES', 'DIGESTS', 'digit', 'coloured',
            'first_colour', 'last_colour', 'largest', 'smallest', 'colour_by_frequency', 'colour_by_length',
-           'middle_cell', 'cell_after_marker', 'coloured_count', 'count_of', 'block_count', 'object_count',
-           'colour_count', 'block_length', 'distance_between_ends', 'leading_blanks', 'position', 'length', 'total',
-           'last_digit_of_sum', 'spread', 'median', 'mean', 'second_largest', 'parity', 'last_digit_of_product']
+           'first_cell', 'last_cell', 'middle_cell', 'cell_after_marker', 'coloured_count', 'count_of', 'block_count',
+           'object_count', 'colour_count', 'block_length', 'distance_between_ends', 'leading_blanks', 'position',
+           'length', 'total', 'last_digit_of_sum', 'spread', 'median', 'mean', 'second_largest', 'parity',
+           'last_digit_of_product']
 
 # %% ../../../nbs/reference/tasks/programs/row_summaries.ipynb #imports
 from collections.abc import Callable
@@ -73,11 +74,19 @@ def colour_by_frequency(row: Row, best: Callable) -> int:
     return colours[index_of_best([row.count(colour) for colour in colours], best)]
 
 
-@KEY_COLOURS.rule(2, scenes=scenes.SEVERAL, best=EXTREME)
+@KEY_COLOURS.rule(3, scenes=scenes.SEVERAL, best=EXTREME)
 def colour_by_length(row: Row, best: Callable) -> int:
     "The colour of the longest block, or of the shortest."
     parts = blocks(row)
     return row[parts[index_of_best([size(part) for part in parts], best)].start]
+
+
+def first_cell(row: Row) -> int:
+    return row[0]
+
+
+def last_cell(row: Row) -> int:
+    return row[-1]
 
 
 @KEY_COLOURS.rule(0.5, scenes=scenes.DIGITS)
@@ -85,7 +94,7 @@ def colour_by_length(row: Row, best: Callable) -> int:
 def middle_cell(row: Row) -> int:
     return row[len(row) // 2]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_summaries.ipynb #cell-after-marker
 @KEY_COLOURS.rule(0.3, scenes=scenes.DIGITS, colour=one_marker)
 def cell_after_marker(row: Row, colour: int) -> int:
     if colour not in row[:-1]:
@@ -97,7 +106,7 @@ def cell_after_marker(row: Row, colour: int) -> int:
 def coloured_count(row: Row) -> int:
     return len(row) - row.count(0)
 
-# %% ../../../nbs/reference/tasks/programs/row_summaries.ipynb #count-of
+
 @COUNTS.rule(2, scenes=scenes.REPEATS, colour=wanted)
 @COUNTS.rule(1, scenes=scenes.SPARSE, colour=(0,))
 def count_of(row: Row, colour: int) -> int:
@@ -124,7 +133,7 @@ def colour_count(row: Row) -> int:
 def block_length(row: Row, best: Callable) -> int:
     return best([size(part) for part in blocks(row)], default=0)
 
-
+# %% ../../../nbs/reference/tasks/programs/row_summaries.ipynb #distance-between-ends
 @COUNTS.rule(0.5, scenes=scenes.TWO_DOTS)
 def distance_between_ends(row: Row) -> int:
     places = coloured_places(row)
@@ -135,7 +144,7 @@ def distance_between_ends(row: Row) -> int:
 def leading_blanks(row: Row) -> int:
     return coloured_places(row)[0]
 
-# %% ../../../nbs/reference/tasks/programs/row_summaries.ipynb #position
+
 @COUNTS.rule(0.5, scenes=scenes.NUMBERS, place=PLACES, first=(0, 1))
 def position(row: Row, place: Place, first: int) -> int:
     return place(row) + first
@@ -153,12 +162,13 @@ def total(row: Row) -> int:
     return sum(row)
 
 
-@STATISTICS.rule(5)
+@STATISTICS.rule(3, scenes=scenes.SMALL_SUM)
+@STATISTICS.rule(3)
 @DIGESTS.rule(3)
 def last_digit_of_sum(row: Row) -> int:
     return sum(row) % 10
 
-
+# %% ../../../nbs/reference/tasks/programs/row_summaries.ipynb #spread
 @STATISTICS.rule(1)
 @DIGESTS.rule(0.8)
 def spread(row: Row) -> int:
@@ -170,7 +180,7 @@ def spread(row: Row) -> int:
 def median(row: Row) -> int:
     return sorted(row)[len(row) // 2]
 
-# %% ../../../nbs/reference/tasks/programs/row_summaries.ipynb #mean
+
 @STATISTICS.rule(0.4)
 @DIGESTS.rule(0.4)
 def mean(row: Row) -> int:
