@@ -17,7 +17,7 @@ from itertools import accumulate
 from operator import add, floordiv, mod, mul, sub, xor
 
 from . import row_scenes as scenes
-from .row_masks import is_coloured, shift
+from .row_masks import is_coloured
 from .row_orders import among, rotate, within
 from .row_parts import SEGMENTS
 from abduction_tx.tasks.programs.row_rules import (
@@ -32,6 +32,7 @@ from abduction_tx.tasks.programs.row_rules import (
     ink,
     ink_or_blank,
     mixture,
+    shift,
     wanted,
 )
 from abduction_tx.tasks.programs.row_summaries import (
@@ -222,6 +223,7 @@ def with_neighbour(row: Row, operation: Operation, edge: str, side: int) -> Row:
 
 @SCANS.rule(2, operation=(add, add, max, max, min), itself=(True, True, False), wrap=SELDOM)
 def with_both_neighbours(row: Row, operation: Operation, itself: bool, wrap: bool) -> Row:
+    "Combine the two neighbours of each cell, and perhaps the cell itself."
     move = rotate if wrap else shift
     left, right = move(row, 1), move(row, -1)
     if operation is min and not wrap:  # background beyond the ends would always be the least

@@ -14,15 +14,7 @@ from itertools import accumulate
 
 from . import row_scenes as scenes
 from .row_arithmetic import SUMS
-from abduction_tx.tasks.programs.row_masks import (
-    BY_POSITION,
-    BY_VALUE,
-    MASKS,
-    SIMPLE_MASKS,
-    Mask,
-    neighbourhoods,
-    shift,
-)
+from .row_masks import BY_POSITION, BY_VALUE, MASKS, SIMPLE_MASKS, Mask, neighbourhoods
 from .row_orders import pack, rotate
 from .row_parts import coloured_places
 from abduction_tx.tasks.programs.row_rules import (
@@ -37,6 +29,7 @@ from abduction_tx.tasks.programs.row_rules import (
     ink_or_blank,
     ink_table,
     mixture,
+    shift,
     some_markers,
     unchanged,
     wanted,
@@ -89,11 +82,15 @@ def classify(row: Row, mask: Mask, yes: int, no: int, zero_too: bool) -> Row:
 
 @NEIGHBOURS.rule(4, scenes=mixture({scenes.DOTS: 2, scenes.GAPPY: 1}))
 def fill_forward(row: Row) -> Row:
-    return list(accumulate(row, lambda carried, cell: cell or carried))
+    filled = list(row)
+    for index in range(1, len(row)):
+        filled[index] = row[index] or filled[index - 1]
+    return filled
 
 
 @NEIGHBOURS.rule(1.5, scenes=scenes.DOTS, tie=("left", "left", "blank", "larger"))
 def fill_from_nearest(row: Row, tie: str) -> Row:
+    "Each blank takes the nearest colour. `tie` says what a cell halfway between two gets."
     places = coloured_places(row)
     filled = [row[places[0]]] * places[0]
     for start, stop in zip(places, places[1:], strict=False):
@@ -107,7 +104,10 @@ def fill_from_nearest(row: Row, tie: str) -> Row:
 @NEIGHBOURS.rule(1, scenes=scenes.DOTS, stride=(-1, -1, 1), both_ways=EITHER)
 def fade(row: Row, stride: int, both_ways: bool) -> Row:
     "Blank cells count on from the cell before them, until they leave the colours."
-    faded = list(accumulate(row, lambda last, cell: cell or ((last + stride) % 10 if last else 0)))
+    faded = list(row)
+    for index in range(1, len(row)):
+        if not row[index] and faded[index - 1]:
+            faded[index] = (faded[index - 1] + stride) % 10
     if both_ways and stride < 0:
         return list(map(max, faded, fade(row[::-1], stride, both_ways=False)[::-1]))
     return faded
@@ -125,6 +125,7 @@ def smooth(row: Row, zero_too: bool) -> Row:
 
 @NEIGHBOURS.rule(1.5, scenes=scenes.REPEATS, colour=wanted, victims=("any", "coloured", "blank"), both_ways=EITHER)
 def infect(row: Row, colour: int, victims: str, both_ways: bool) -> Row:
+    "The colour spreads by one cell."
     prone = {"any": range(10), "coloured": range(1, 10), "blank": range(1)}[victims]
     return [
         colour if cell in prone and (left == colour or (both_ways and right == colour)) else cell
@@ -210,6 +211,7 @@ def merge_equal_pairs(row: Row, merge: Callable[[int], int], padded: bool) -> Ro
 
 @NEIGHBOURS.rule(1.5, wall=some_markers)
 def pack_against_walls(row: Row, wall: int) -> Row:
+    "Cells fall to the left, and the walls stay and stop them."
     packed: Row = []
     for index, cell in enumerate(row):
         if cell == wall:

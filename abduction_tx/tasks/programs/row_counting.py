@@ -134,6 +134,7 @@ def frequencies(row: Row, so_far: bool) -> Row:
 
 @COUNTING.rule(0.8, scenes=scenes.FEW_COLOURS, in_order=EITHER, named=EITHER)
 def histogram(row: Row, in_order: bool, named: bool) -> Row:
+    "How often each colour occurs, perhaps after the colour itself."
     colours = sorted(set(coloured(row))) if in_order else dict.fromkeys(coloured(row))
     counted = []
     for colour in colours:
@@ -166,6 +167,7 @@ def positions(row: Row, first: int, listed: bool) -> Row:
 
 @COUNTING.rule(0.7, scenes=scenes.GAPPY, hold=SELDOM)
 def count_off(row: Row, hold: bool) -> Row:
+    "Number the coloured cells. If we `hold`, the blanks show the count so far."
     counted = []
     count = 0
     for cell in row:

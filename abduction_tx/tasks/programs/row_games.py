@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['GAMES', 'KEY_USES', 'BRANCHES', 'run_to_goal', 'run_ahead', 'roll', 'shoot', 'push', 'leap', 'repel', 'fall_apart',
            'meet', 'explode', 'switch_lights', 'fill_between_walls', 'spread_through_objects', 'swallow',
-           'go_to_own_number', 'differing', 'both_coloured', 'compare_sides', 'paint_one_colour', 'paint_all',
-           'change_matches', 'add_key', 'shift_by_key', 'fetch', 'obey_key', 'either']
+           'go_to_own_number', 'differing', 'compare_sides', 'paint_one_colour', 'paint_all', 'change_matches',
+           'add_key', 'shift_by_key', 'fetch', 'obey_key', 'either']
 
 # %% ../../../nbs/reference/tasks/programs/row_games.ipynb #imports
 from collections.abc import Callable
@@ -16,8 +16,8 @@ from .language import Unfit
 from .row_arithmetic import RECOLOURINGS, Operation, replace, silhouette, swap_colours
 from .row_cells import NEW_VALUES
 from .row_counting import question
-from .row_lengths import agreement, either_alone, overlay
-from .row_masks import near_colour, shift
+from .row_lengths import agreement, either_alone, overlay, stencil
+from .row_masks import near_colour
 from .row_moving import ANCHORS
 from .row_orders import SIMPLE_ORDERS, pack
 from .row_parts import Place, between_markers, blocks, coloured_places, marker, objects, size
@@ -33,6 +33,7 @@ from abduction_tx.tasks.programs.row_rules import (
     mirrored,
     mixture,
     one_marker,
+    shift,
     some_markers,
     two_markers,
     wanted,
@@ -154,6 +155,7 @@ def switch_lights(row: Row, light: int, switch: int, reach: int) -> Row:
 @GAMES.rule(1.5, wall=two_markers, colour=(None,), which=("all", "all", "blank", "coloured"))
 @GAMES.rule(2, wall=two_markers, colour=ink_or_blank, which=("all", "all", "blank", "coloured"))
 def fill_between_walls(row: Row, wall: int, colour: int | None, which: str) -> Row:
+    "Paint cells between two walls. A `colour` of None is that of the walls."
     prone = {"all": range(10), "coloured": range(1, 10), "blank": range(1)}[which]
     new = wall if colour is None else colour
     filled = list(row)
@@ -172,7 +174,7 @@ def spread_through_objects(row: Row, source: int) -> Row:
     return burnt
 
 
-@GAMES.rule(0.7, scenes=mixture({scenes.TOUCHING_PAIRS: 1}), measure=(len, len, max))
+@GAMES.rule(0.7, scenes=scenes.TOUCHING_PAIRS, measure=(len, len, max))
 def swallow(row: Row, measure: Callable[[Row], int]) -> Row:
     "Where blocks touch, the greatest gives its colour to the others."
     swallowed = list(row)
@@ -185,6 +187,7 @@ def swallow(row: Row, measure: Callable[[Row], int]) -> Row:
 # %% ../../../nbs/reference/tasks/programs/row_games.ipynb #go-to-own-number
 @GAMES.rule(0.4, scenes=scenes.FEW_DOTS, first=(0, 1))
 def go_to_own_number(row: Row, first: int) -> Row:
+    "Each dot goes to the position that its digit names."
     placed = [0] * len(row)
     for place in coloured_places(row):
         if row[place] - first >= len(row):
@@ -197,25 +200,22 @@ def differing(one: int, other: int) -> int:
     return int(one != other)
 
 
-def both_coloured(one: int, other: int) -> int:
-    return one if other else 0
-
-
 @GAMES.rule(
     1.2,
     scenes=scenes.TWO_SIDES,
     wall=one_marker,
-    operation=(overlay, both_coloured, either_alone, agreement, max),
+    operation=(overlay, stencil, either_alone, agreement, max),
     colour=(None,),
 )
 @GAMES.rule(
     1.2,
     scenes=scenes.TWO_SIDES,
     wall=one_marker,
-    operation=(overlay, both_coloured, either_alone, differing),
+    operation=(overlay, stencil, either_alone, differing),
     colour=ink,
 )
 def compare_sides(row: Row, wall: int, operation: Operation, colour: int | None) -> Row:
+    "Combine the two sides of a central wall, cell by cell."
     place = marker(row, wall)
     if 2 * place + 1 != len(row):
         raise Unfit

@@ -241,6 +241,7 @@ def append_start(row: Row, count: int) -> Row:
 @LONGER.rule(2, colour=(0,), period=(1, 1, 1, 1, 2, 3), at_end=SELDOM)
 @LONGER.rule(1.5, colour=ink, period=(1, 1, 1, 2, 2, 3), at_end=SELDOM)
 def intersperse(row: Row, colour: int, period: int, at_end: bool) -> Row:
+    "Insert the colour after every `period` cells."
     spaced = []
     for start in range(0, len(row), period):
         spaced += [*row[start : start + period], colour]

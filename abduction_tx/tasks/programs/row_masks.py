@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Mask', 'Comparison', 'BY_VALUE', 'BY_POSITION', 'BY_NEIGHBOURS', 'BY_FREQUENCY', 'SIMPLE_MASKS', 'COMBINED', 'MASKS',
-           'shift', 'neighbourhoods', 'is_coloured', 'has_colour', 'has_either_colour', 'has_parity', 'is_among',
+           'neighbourhoods', 'is_coloured', 'has_colour', 'has_either_colour', 'has_parity', 'is_among',
            'against_limit', 'against_summary', 'every_nth', 'in_region', 'at', 'at_ends', 'at_centre',
            'every_nth_coloured', 'nth_coloured', 'against_previous', 'is_peak', 'has_neighbours', 'in_run_of',
            'is_sandwiched', 'near_colour', 'follows_colour', 'follows_in_pair', 'is_record', 'against_mirror_image',
@@ -17,7 +17,17 @@ from operator import eq, ge, gt, lt, ne
 
 from . import row_scenes as scenes
 from .row_parts import REGIONS, Cut, runs, size
-from .row_rules import EITHER, PERIOD, SMALL, Family, Row, mixture, some_markers, wanted
+from abduction_tx.tasks.programs.row_rules import (
+    EITHER,
+    PERIOD,
+    SMALL,
+    Family,
+    Row,
+    mixture,
+    shift,
+    some_markers,
+    wanted,
+)
 from .row_summaries import KEY_COLOURS, Summary, first_cell, last_cell, mean
 
 # %% ../../../nbs/reference/tasks/programs/row_masks.ipynb #mask
@@ -31,12 +41,6 @@ BY_FREQUENCY = Family(scenes.REPEATS)
 SIMPLE_MASKS = mixture({BY_VALUE: 5, BY_POSITION: 3.5, BY_NEIGHBOURS: 3.5, BY_FREQUENCY: 2})
 COMBINED = Family()
 MASKS = mixture({SIMPLE_MASKS: 4, COMBINED: 1})
-
-
-def shift(row: Row, by: int) -> Row:
-    "Move everything to the right, or to the left if `by` is negative. What leaves the row is lost."
-    padding = [0] * abs(by)
-    return (padding + row)[: len(row)] if by >= 0 else (row + padding)[-by:]
 
 
 def neighbourhoods(row: Row) -> zip:
@@ -59,12 +63,12 @@ def has_colour(row: Row, colour: int) -> list[bool]:
 def has_either_colour(row: Row, one: int, other: int) -> list[bool]:
     return [cell in (one, other) for cell in row]
 
-# %% ../../../nbs/reference/tasks/programs/row_masks.ipynb #has-parity
+
 @BY_VALUE.rule(3, remainder=(0, 1))
 def has_parity(row: Row, remainder: int) -> list[bool]:
     return [cell != 0 and cell % 2 == remainder for cell in row]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_masks.ipynb #is-among
 @BY_VALUE.rule(0.3, numbers=((2, 3, 5, 7), (3, 6, 9), (0, 2, 4, 6, 8)))
 def is_among(row: Row, numbers: tuple[int, ...]) -> list[bool]:
     return [cell in numbers for cell in row]
@@ -99,12 +103,12 @@ def in_region(row: Row, region: Cut) -> list[bool]:
 def at(row: Row, index: int) -> list[bool]:
     return [place == index % len(row) for place in range(len(row))]
 
-# %% ../../../nbs/reference/tasks/programs/row_masks.ipynb #at-ends
+
 @BY_POSITION.rule(0.8, count=(1, 1, 2))
 def at_ends(row: Row, count: int) -> list[bool]:
     return [index < count or index >= len(row) - count for index in range(len(row))]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_masks.ipynb #at-centre
 @BY_POSITION.rule(0.5)
 def at_centre(row: Row) -> list[bool]:
     "The middle cell, or the middle two."
@@ -148,6 +152,7 @@ def has_neighbours(row: Row, count: int, filled: bool) -> list[bool]:
 
 @BY_NEIGHBOURS.rule(2, compare=(eq, gt, gt), limit=(1, 1, 2))
 def in_run_of(row: Row, compare: Comparison, limit: int) -> list[bool]:
+    "Cells chosen by the length of the block that they are in."
     mask = []
     for part in runs(row):
         mask += [row[part.start] != 0 and compare(size(part), limit)] * size(part)

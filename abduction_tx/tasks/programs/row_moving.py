@@ -14,7 +14,6 @@ from functools import partial
 
 from . import row_scenes as scenes
 from .language import Unfit
-from .row_masks import shift
 from .row_orders import SHUFFLES, pack, reflect
 from abduction_tx.tasks.programs.row_parts import (
     Cut,
@@ -43,6 +42,7 @@ from abduction_tx.tasks.programs.row_rules import (
     inks,
     mixture,
     one_marker,
+    shift,
 )
 from .row_selections import CHOOSY, MOSTLY_ALL, SELECTIONS, Selection
 from .row_summaries import MEASURES, Summary, first_colour, length
@@ -81,6 +81,7 @@ def _without(row: Row, parts: Parts) -> Row:
 
 
 def _room_after(row: Row, part: slice) -> int:
+    "How many blanks follow the part."
     room = 0
     while part.stop + room < len(row) and not row[part.stop + room]:
         room += 1
@@ -94,6 +95,7 @@ def _edge_table(setting: RowSetting) -> Callable[[str], str]:
 
 @MOVING.rule(10, distance=DISTANCES, cut=MOVABLE, select=SELECTIONS, at_edge=_edge_table)
 def move(row: Row, distance: Summary, cut: Cut, select: Selection, at_edge: Callable[[str], str]) -> Row:
+    "The chosen objects move right. They must not run into others."
     chosen = select(row, cut(row))
     moved = _without(row, chosen)
     for part in reversed(chosen):
@@ -151,6 +153,7 @@ def slide(row: Row, cut: Cut, select: Selection, gap: int) -> Row:
 
 @MOVING.rule(1.8, scenes=scenes.OBJECTS, gap=(1, 1, 1, 2, 0), from_first=SELDOM)
 def space_evenly(row: Row, gap: int, from_first: bool) -> Row:
+    "Line the objects up, `gap` apart."
     spaced = [0] * coloured_places(row)[0] if from_first else []
     for part in objects(row):
         spaced += row[part] + [0] * gap
@@ -195,6 +198,7 @@ PIVOTS.add(1, lone_dot, scenes.BESIDE_DOT)
 # %% ../../../nbs/reference/tasks/programs/row_moving.ipynb #reflect-about
 @MOVING.rule(2.5, anchor=PIVOTS, keep=EITHER)
 def reflect_about(row: Row, anchor: Place, keep: bool) -> Row:
+    "The mirror image must fit in the row."
     place = anchor(row)
     image = reflect(row, place, keep=False)
     if image.count(0) != row.count(0):
@@ -251,6 +255,7 @@ def beam(row: Row, cut: Cut, select: Selection, colour: int, through: bool) -> R
 @MOVING.rule(1.2, scenes=scenes.SMALL_DOTS, new_size=(first_colour,))
 @MOVING.rule(0.8, scenes=scenes.ROOMY, new_size=tuple(partial(fixed, cells_along=count) for count in (2, 3, 3, 4)))
 def resize(row: Row, new_size: Summary) -> Row:
+    "Each block starts where it did, and has a new length."
     resized = [0] * len(row)
     for part in blocks(row):
         _draw(resized, [row[part.start]] * new_size(row[part]), part.start)
@@ -272,6 +277,7 @@ def equalise(row: Row, best: Callable) -> Row:
     times=(1, 1, 1, 2, 48),
 )
 def copy_beside(row: Row, select: Selection, gap: int, backwards: bool, times: int) -> Row:
+    "Copies follow the chosen objects, as far as there is background for them."
     copied = list(row)
     for part in select(row, objects(row)):
         cells = row[part][::-1] if backwards else row[part]
@@ -300,6 +306,7 @@ def stamp(row: Row, centred: bool, recoloured: bool) -> Row:
 
 @MOVING.rule(0.8, scenes=scenes.DOTS, around=inks, symmetric=EITHER)
 def decorate(row: Row, around: Row, symmetric: bool) -> Row:
+    "The same colours appear around every object."
     decorated = list(row)
     for part in objects(row):
         left = around[1::-1] if symmetric else around[1:2]

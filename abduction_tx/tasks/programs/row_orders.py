@@ -24,7 +24,6 @@ from abduction_tx.tasks.programs.row_masks import (
     has_parity,
     is_coloured,
     is_not,
-    shift,
 )
 from .row_parts import PLACES, REGIONS, SEGMENTS, Cut, Place, index_of_best
 from abduction_tx.tasks.programs.row_rules import (
@@ -37,6 +36,7 @@ from abduction_tx.tasks.programs.row_rules import (
     chunk_size,
     mixture,
     one_marker,
+    shift,
     some_markers,
 )
 from .row_summaries import COUNTS, Summary, coloured, first_colour, largest, last_colour
@@ -51,7 +51,7 @@ AMOUNTS.add(3, first_colour, scenes.SMALL_NUMBERS)
 AMOUNTS.add(2, first_colour, scenes.DIGITS)
 AMOUNTS.add(1, last_colour, scenes.SMALL_NUMBERS)
 AMOUNTS.add(0.3, largest, scenes.SMALL_NUMBERS)
-AMOUNTS.menu.add(3)(COUNTS)
+AMOUNTS.include(3, COUNTS)
 
 
 @ORDERS.rule(6)
@@ -165,6 +165,7 @@ def sort_by_frequency(row: Row, descending: bool) -> Row:
 
 @ORDERS.rule(0.5, scenes=scenes.DIGITS)
 def bubble_once(row: Row) -> Row:
+    "One pass of bubble sort."
     row = list(row)
     for index in range(len(row) - 1):
         row[index : index + 2] = sorted(row[index : index + 2])
@@ -239,6 +240,7 @@ def reflect(row: Row, pivot: int, keep: bool) -> Row:
 
 @ORDERS.rule(0.8, colour=one_marker, backwards=(True, True, False))
 def copy_past_marker(row: Row, colour: int, backwards: bool) -> Row:
+    "What lies before the marker is written after it too."
     if row.count(colour) != 1:
         raise Unfit
     left = row[: row.index(colour)]

@@ -132,8 +132,8 @@ def colour_of_previous(row: Row, parts: Parts) -> Row:
 @PAINTS.rule(0.8)
 def longest_and_shortest_swapped(row: Row, parts: Parts) -> Row:
     by_length = sorted(parts, key=size)
-    partners = {by_length[0].start: by_length[-1].start, by_length[-1].start: by_length[0].start}
-    return [row[partners.get(part.start, part.start)] for part in parts]
+    partners: dict[int, int] = {by_length[0].start: by_length[-1].start, by_length[-1].start: by_length[0].start}
+    return [row[partners.get(part.start, int(part.start))] for part in parts]
 
 
 @PAINTS.rule(0.4)
@@ -155,7 +155,7 @@ def from_the_left(row: Row, parts: Parts) -> Row:
 def from_both_sides(row: Row, parts: Parts, digest: Summary) -> Row:
     return [digest([row[part.start - 1], row[part.stop % len(row)]]) for part in parts]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_painting.ipynb #paint
 @PAINTING.rule(8, cut=THINGS, select=CHOOSY, paints=INKS)
 @PAINTING.rule(11, scenes=scenes.SEVERAL, cut=(blocks,), select=(every,), paints=PAINTS)
 @PAINTING.rule(2, cut=THINGS, select=SELECTIONS, paints=PAINTS)
@@ -172,6 +172,7 @@ def from_both_sides(row: Row, parts: Parts, digest: Summary) -> Row:
 @PAINTING.rule(1.2, scenes=scenes.TWO_DOTS, cut=(gaps,), select=(every,), paints=GAP_PAINTS)
 @PAINTING.rule(1, scenes=scenes.GAPPY, cut=(blanks,), select=CHOOSY, paints=INKS)
 def paint(row: Row, cut: Cut, select: Selection, paints: Paints) -> Row:
+    "Cut the row into parts, select some, and give each one colour."
     parts = cut(row)
     chosen = select(row, parts)
     painted = list(row)
@@ -180,7 +181,7 @@ def paint(row: Row, cut: Cut, select: Selection, paints: Paints) -> Row:
             painted[part] = [colour] * size(part)
     return painted
 
-# %% ../../../nbs/reference/tasks/programs/row_painting.ipynb #erase
+
 @PAINTING.rule(5, cut=THINGS, select=CHOOSY)
 def erase(row: Row, cut: Cut, select: Selection) -> Row:
     erased = list(row)
@@ -188,9 +189,10 @@ def erase(row: Row, cut: Cut, select: Selection) -> Row:
         erased[part] = [0] * size(part)
     return erased
 
-
+# %% ../../../nbs/reference/tasks/programs/row_painting.ipynb #keep
 @PAINTING.rule(4, cut=THINGS, select=mixture({ONE: 2, CHOOSY: 1}))
 def keep(row: Row, cut: Cut, select: Selection) -> Row:
+    "Erase all but the chosen parts."
     kept = [0] * len(row)
     for part in select(row, cut(row)):
         kept[part] = row[part]
@@ -199,6 +201,7 @@ def keep(row: Row, cut: Cut, select: Selection) -> Row:
 
 @PAINTING.rule(2, cut=THINGS, select=CHOOSY, yes=ink, no=ink)
 def paint_two_ways(row: Row, cut: Cut, select: Selection, yes: int, no: int) -> Row:
+    "The chosen parts take one colour, and the rest another."
     parts = cut(row)
     chosen = select(row, parts)
     painted = list(row)
@@ -206,7 +209,7 @@ def paint_two_ways(row: Row, cut: Cut, select: Selection, yes: int, no: int) -> 
         painted[part] = [yes if part in chosen else no] * size(part)
     return painted
 
-# %% ../../../nbs/reference/tasks/programs/row_painting.ipynb #paint-two-blocks
+
 @PAINTING.rule(0.7, scenes=scenes.SEVERAL, one=(longest,), for_one=ink, other=(shortest,), for_other=ink)
 @PAINTING.rule(
     0.4,
@@ -299,6 +302,7 @@ def length_at_head(cells: Row) -> Row:
     1.5, scenes=mixture({scenes.MOTLEY: 2, scenes.ONE_MOTLEY: 1}), cut=(objects,), select=(every,), edit=SHUFFLES
 )
 def edit_parts(row: Row, cut: Cut, select: Selection, edit: Edit) -> Row:
+    "Edit each chosen part as if it were a row."
     edited = list(row)
     for part in reversed(select(row, cut(row))):
         edited[part] = edit(row[part])

@@ -31,6 +31,7 @@ def motif(row: Row) -> Row:
 
 @PATTERNS.rule(4, scenes=scenes.UNFINISHED)
 def continue_pattern(row: Row) -> Row:
+    "Carry a pattern on over the background after it."
     part = span(row)[0]
     shown = row[part]
     repeating = shown[:-1] if shown[0] == shown[-1] and not any(shown[1:-1]) and len(shown) > 1 else motif(shown)
@@ -60,6 +61,7 @@ def tile_start(row: Row, period: int) -> Row:
 
 @PATTERNS.rule(2.5, scenes=scenes.HOLED)
 def fill_holes(row: Row) -> Row:
+    "The shortest period that agrees with every coloured cell fills the blanks."
     for period in range(1, len(row) // 2 + 1):
         columns = [set(row[start::period]) - {0} for start in range(period)]
         if all(len(column) == 1 for column in columns):
@@ -89,6 +91,7 @@ def mark_flaws(row: Row, colour: int) -> Row:
 # %% ../../../nbs/reference/tasks/programs/row_patterns.ipynb #repeat-dots
 @PATTERNS.rule(2, scenes=scenes.FEW_DOTS, period=(2, 2, 3, 3, 4), both_ways=(False, False, True))
 def repeat_dots(row: Row, period: int, both_ways: bool) -> Row:
+    "Each dot comes again every `period` cells."
     repeated = list(row)
     for place in coloured_places(row):
         for index in range(place % period if both_ways else place, len(row), period):
@@ -98,6 +101,7 @@ def repeat_dots(row: Row, period: int, both_ways: bool) -> Row:
 
 @PATTERNS.rule(1, scenes=scenes.TWO_DOTS)
 def continue_spacing(row: Row) -> Row:
+    "Two dots set the pace for more."
     places = coloured_places(row)
     if len(places) != 2:
         raise Unfit

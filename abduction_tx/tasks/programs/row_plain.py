@@ -7,9 +7,9 @@ __all__ = ['PLAIN_OBJECTS', 'PLAIN_ORDERS', 'PLAIN_COLOURS', 'PLAIN_LENGTHS', 'N
            'hollow', 'grow_by_one', 'fill_between_equals', 'paint_by_length', 'reverse_objects', 'NamedStep']
 
 # %% ../../../nbs/reference/tasks/programs/row_plain.ipynb #imports
+from dataclasses import dataclass
 from functools import partial
 from operator import add, eq
-from typing import NamedTuple
 
 from . import row_arithmetic as arithmetic
 from . import row_cells as cells
@@ -32,6 +32,7 @@ from abduction_tx.tasks.programs.row_rules import (
     ink_or_blank,
     mirrored,
     mixture,
+    shift,
     wanted,
 )
 from .row_summaries import coloured
@@ -81,7 +82,7 @@ def reverse_objects(row: Row) -> Row:
 PLAIN_OBJECTS.add(
     0.8, painting.edit_parts, scenes.LONG_BLOCKS, cut=(blocks,), select=(selections.every,), edit=painting.SHAPES
 )
-PLAIN_OBJECTS.add(4, masks.shift, scenes.ROOMY, by=SMALL)
+PLAIN_OBJECTS.add(4, shift, scenes.ROOMY, by=SMALL)
 PLAIN_OBJECTS.add(1.5, painting.paint, cut=(blocks,), select=selections.ONE, paints=painting.INKS)
 PLAIN_OBJECTS.add(1, painting.erase, cut=(blocks,), select=selections.ONE)
 
@@ -101,7 +102,7 @@ PLAIN_COLOURS.add(1.5, arithmetic.silhouette, scenes.GAPPY, colour=ink)
 PLAIN_COLOURS.add(0.7, arithmetic.replace, scenes.GAPPY, old=(0,), new=ink)
 PLAIN_COLOURS.add(1, arithmetic.translate, scenes.REPEATS, table=colour_table, zero_too=(False,))
 PLAIN_COLOURS.add(3, arithmetic.calculate, operation=(add,), number=(1, 1, 1, 1, 2, 3, -1), zero_too=EITHER)
-PLAIN_COLOURS.menu.add(2)(arithmetic.SUMS)
+PLAIN_COLOURS.include(2, arithmetic.SUMS)
 
 PLAIN_LENGTHS.add(5, coloured, scenes.GAPPY)
 PLAIN_LENGTHS.add(2, lengths.trim, scenes.GAPPY)
@@ -117,7 +118,8 @@ PLAIN_LENGTHS.add(1, lengths.pad, colour=ink_or_blank, count=(1,), both_ends=EIT
 PLAIN_LENGTHS.add(1.2, lengths.delete, scenes.NUMBERS, mask=masks.BY_VALUE)
 
 # %% ../../../nbs/reference/tasks/programs/row_plain.ipynb #namedstep
-class NamedStep(NamedTuple):
+@dataclass(frozen=True)
+class NamedStep:
     "A step with no parameter left to draw. Call it on a row."
 
     edit: Edit
@@ -131,8 +133,8 @@ NAMED_STEPS = {
     "reverse": NamedStep(orders.reverse, scenes.VARIED),
     "rotate-left-1": NamedStep(partial(orders.rotate, by=-1), scenes.VARIED),
     "rotate-right-1": NamedStep(partial(orders.rotate, by=1), scenes.VARIED),
-    "shift-left-2": NamedStep(partial(masks.shift, by=-2), scenes.GAPPY),
-    "shift-right-2": NamedStep(partial(masks.shift, by=2), scenes.GAPPY),
+    "shift-left-2": NamedStep(partial(shift, by=-2), scenes.GAPPY),
+    "shift-right-2": NamedStep(partial(shift, by=2), scenes.GAPPY),
     "sort": NamedStep(orders.sort, scenes.NUMBERS),
     "swap-pairs": NamedStep(orders.swap_pairs, scenes.VARIED),
     "swap-ends": NamedStep(partial(orders.swap_ends, count=1), scenes.VARIED),

@@ -6,7 +6,7 @@
 __all__ = ['Row', 'Edit', 'Table', 'Function', 'EITHER', 'SELDOM', 'DISTANCE', 'SMALL', 'PERIOD', 'EXTREME', 'RowSetting', 'Rule',
            'Family', 'mixture', 'describe', 'ink', 'ink_or_blank', 'inks', 'wanted', 'ink_table', 'colour_table',
            'distance_table', 'chunk_size', 'one_marker', 'two_markers', 'some_markers', 'background', 'unchanged',
-           'mirrored']
+           'shift', 'mirrored']
 
 # %% ../../../nbs/reference/tasks/programs/row_rules.ipynb #imports
 from collections.abc import Callable
@@ -37,13 +37,15 @@ class RowSetting(Setting):
 
 
 class Rule(NamedTuple):
+    "A function, with the source of each of its parameters, and what it needs of the scene."
+
     function: Callable
     parameters: dict[str, Any]
     scenes: "Family | None"
     usual_scenes: "Family | None"
     multiple: int
 
-    def __call__(self, setting: RowSetting) -> Callable:
+    def draw(self, setting: RowSetting) -> Callable:
         "The function, with its parameters drawn."
         setting.scenes = setting.scenes or self.scenes
         setting.multiple = max(setting.multiple, self.multiple)
@@ -61,10 +63,13 @@ class Family:
         self.scenes = scenes
         self.menu: Menu[Callable[[RowSetting], Callable]] = Menu()
 
+    def include(self, weight: float, other: "Family") -> None:
+        self.menu.add(weight)(other)
+
     def add(
         self, weight: float, function: Callable, scenes: "Family | None" = None, multiple: int = 1, **parameters: Any
     ) -> None:
-        self.menu.add(weight)(Rule(function, parameters, scenes, self.scenes, multiple))
+        self.menu.add(weight)(Rule(function, parameters, scenes, self.scenes, multiple).draw)
 
     def rule(self, weight: float, **details: Any) -> Callable[[Function], Function]:
         "`add`, as a decorator."
@@ -83,7 +88,7 @@ def mixture(weights: dict[Family, float]) -> Family:
     "A family that draws from others."
     mixed = Family()
     for family, weight in weights.items():
-        mixed.menu.add(weight)(family)
+        mixed.include(weight, family)
     return mixed
 
 # %% ../../../nbs/reference/tasks/programs/row_rules.ipynb #describe
@@ -172,7 +177,13 @@ def background(setting: RowSetting) -> int:
 def unchanged(row: Row) -> Row:
     return row
 
-# %% ../../../nbs/reference/tasks/programs/row_rules.ipynb #mirrored
+# %% ../../../nbs/reference/tasks/programs/row_rules.ipynb #shift
+def shift(row: Row, by: int) -> Row:
+    "Move everything to the right, or to the left if `by` is negative. What leaves the row is lost."
+    padding = [0] * abs(by)
+    return (padding + row)[: len(row)] if by >= 0 else (row + padding)[-by:]
+
+
 def mirrored(row: Row, edit: Edit) -> Row:
     "The same edit, with left and right exchanged."
     return edit(row[::-1])[::-1]

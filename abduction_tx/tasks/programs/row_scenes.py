@@ -205,6 +205,7 @@ def small_dots(length: int, colours: Row, chance: Random, largest: int) -> Row:
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #paired-dots
 @PAIRED_DOTS.rule(1, variety=(1, 9, 9), strays=SELDOM)
 def paired_dots(length: int, colours: Row, chance: Random, variety: int, strays: bool) -> Row:
+    "Pairs of dots of one colour, and perhaps a dot without a partner."
     count = between(1, min(4, 1 + length // 8), chance)
     pieces = []
     for colour in _palette(colours, variety, count, chance):
@@ -229,6 +230,7 @@ def _sizes(length: int, count: int, smallest: int, chance: Random) -> list[int]:
 def few_blocks(
     length: int, colours: Row, chance: Random, fewest: int, most: int, smallest: int, variety: int, gap: int
 ) -> Row:
+    "Blocks whose lengths grow with the row."
     count = between(fewest, min(most, length // 4), chance)
     sizes = _sizes(length, count, smallest, chance)
     palette = _palette(colours, variety, count, chance)
@@ -237,6 +239,7 @@ def few_blocks(
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #many-blocks
 @BLOCKS.rule(2, largest=(3, 3, 4, 4, 5, 6), variety=(1, 1, 2, 3, 9, 9), widest_gap=(1, 2, 2, 3, 4))
 def many_blocks(length: int, colours: Row, chance: Random, largest: int, variety: int, widest_gap: int) -> Row:
+    "Blocks from one end of the row to the other."
     widest_gap += length // 24
     row = [0] * between(0, widest_gap, chance)
     for colour in chance.choices(colours[:variety], k=length // 2):
@@ -251,6 +254,7 @@ def many_blocks(length: int, colours: Row, chance: Random, largest: int, variety
 @LONG_BLOCKS.rule(1, sizes=((3, 4, 5, 6), (2, 3, 4, 5), (3, 4, 5)), variety=(1, 9, 9), gap=(1, 1, 2))
 @BLOCKS.rule(2, sizes=((1, 2, 3, 4), (1, 2, 3, 4, 5), (2, 3, 4), (1, 2, 3)), variety=(1, 9, 9, 9), gap=(1, 1, 2, 3))
 def sized_blocks(length: int, colours: Row, chance: Random, sizes: tuple[int, ...], variety: int, gap: int) -> Row:
+    "Blocks whose lengths come from `sizes`, however long the row is."
     count = between(2, min(length // 4, 4 + length // 32), chance)
     drawn = shuffled(list(sizes), chance) if chance.random() < 0.5 else []
     drawn += chance.choices(sizes, k=count)
@@ -316,6 +320,7 @@ def headed_blocks(length: int, colours: Row, chance: Random, most: int) -> Row:
 
 @FLAWED.rule(1, most=(1, 1, 2, 3), holes=SELDOM)
 def flawed_blocks(length: int, colours: Row, chance: Random, most: int, holes: bool) -> Row:
+    "Long blocks, with stray colours or holes inside them."
     count = between(1, min(most, length // 6), chance)
     pieces = []
     for colour in colours[:count]:
@@ -334,14 +339,14 @@ def periodic(length: int, colours: Row, chance: Random, period: int, zeros: bool
     pool = [0, 0] * zeros + colours[:5] + colours[:2]
     return (shuffled(pool, chance)[:period] * length)[:length]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #unfinished
 @UNFINISHED.rule(1.5, period=(0, 0, 0, 0, 2, 3), whole_motifs=EITHER, zeros=(False,) * 7 + (True,))
 def unfinished(length: int, colours: Row, chance: Random, period: int, whole_motifs: bool, zeros: bool) -> Row:
     period = period or between(2, min(5, length // 3), chance)
     shown = 2 * period if whole_motifs else between(period + 2, max(2 * period, length * 2 // 3), chance)
     return (periodic(shown, colours, chance, period, zeros) + [0] * length)[:length]
 
-# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #evenly-spaced-dots
+
 @UNFINISHED.rule(0.3)
 def evenly_spaced_dots(length: int, colours: Row, chance: Random) -> Row:
     motif = colours[:1] + [0] * between(1, length // 4, chance)
@@ -359,6 +364,7 @@ def palindrome(length: int, colours: Row, chance: Random) -> Row:
 @HOLED.rule(1, whole=PERIODIC, holes=(True,), most=(1, 2, 3, 4))
 @SYMMETRIC.rule(1, whole=(palindrome,), holes=(False, True, True), most=(1, 2, 3, 4))
 def damaged(length: int, colours: Row, chance: Random, whole: Scene, holes: bool, most: int) -> Row:
+    "Another scene, with a few cells blanked or changed."
     row = whole(length, colours, chance)
     for _ in range(between(1, most, chance)):
         row[chance.randrange(length)] = 0 if holes else chance.choice(colours)
@@ -370,7 +376,7 @@ def half_empty(length: int, colours: Row, chance: Random, whole: Scene, exactly:
     shown = (length + 1) // 2 if exactly else between(2, length // 2, chance)
     return whole(shown, colours, chance) + [0] * (length - shown)
 
-
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #maybe-palindrome
 @MAYBE_SYMMETRIC.rule(1)
 def maybe_palindrome(length: int, colours: Row, chance: Random) -> Row:
     return (
@@ -379,7 +385,7 @@ def maybe_palindrome(length: int, colours: Row, chance: Random) -> Row:
         else palindrome(length, colours, chance)
     )
 
-# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #leading-cells
+
 @LEADING.rule(1, zeros=SELDOM)
 def leading_cells(length: int, colours: Row, chance: Random, zeros: bool) -> Row:
     shown = between(2, min(5, length // 2), chance)
@@ -410,14 +416,14 @@ def beside_a_pivot(length: int, colours: Row, chance: Random, side: Scene, marke
     row = [0] * between(0, length - 2 * width - 1, chance) + left + [MARKER_HERE if marked else colours[0]]
     return (row + [0] * length)[:length]
 
-
+# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #two-sides
 @TWO_SIDES.rule(1, side=mixture({BINARY: 3, SPARSE: 1, FEW_COLOURS: 1}))
 def two_sides(length: int, colours: Row, chance: Random, side: Scene) -> Row:
     width = max(1, (length - 1) // 2)
     cells = side(2 * width, colours, chance)
     return [*cells[:width], MARKER_HERE, *cells[width:]]
 
-# %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #keyed
+
 @KEYED_OBJECTS.rule(1, rest=mixture({BLOCKS: 3, DOTS: 1, ONE_BLOCK: 1, SPARSE: 1}), small=(False,))
 @SMALL_KEYED.rule(1, rest=mixture({ONE_BLOCK: 1, ONE_MOTLEY: 1, DIGITS: 1}), small=(True,))
 def keyed(length: int, colours: Row, chance: Random, rest: Scene, small: bool) -> Row:

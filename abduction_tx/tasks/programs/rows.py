@@ -116,12 +116,15 @@ class _Inputs:
         self.same_colours = setting.same_colours or setting.maybe(0.2)
         self.blank_allowed = setting.maybe(0.15)
         self.shortest_share = setting.pick(1, 1, 1, 0.8, 0.75, 0.7, 0.6, 0.6, 0.5)
-        least = 0.3 if setting.maybe(0.1) else 0.65 if self.shortest_share == 1 else 0.8
+        least = 0.65 if self.shortest_share == 1 else 0.8  # share of the canvas that the longest row fills
+        if setting.maybe(0.1):
+            least = 0.3
         self.longest = max(4, round(setting.canvas * setting.chance.uniform(least, 1)))
         self.latest_length = 0
 
     def draw(self) -> Row:
-        setting, chance = self.setting, self.setting.chance
+        setting = self.setting
+        chance = setting.chance
         shortest = max(min(3, self.longest), round(self.longest * self.shortest_share))
         length = scenes.between(shortest, self.longest, chance)
         if length > setting.multiple:
@@ -137,6 +140,7 @@ class _Inputs:
         return swap_colours(row, setting.background, 0) if setting.background else row
 
     def key(self, row: Row) -> tuple[int, ...]:
+        "The row as a tuple, if it may stand in an episode."
         if len(row) > self.setting.canvas:
             fitting = self.latest_length * self.setting.canvas // len(row)
             self.longest = max(2, min(self.longest, max(fitting, self.longest // 2)))
