@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['CHECKPOINT_FORMAT', 'FIRST_SEALED_FORMAT', 'DESCRIPTION_FILE', 'WEIGHTS_FILE', 'RUN_FILE', 'STATE_FILE',
            'ADDED_FIELDS', 'Checkpoint', 'upgrade_recipe', 'owner_of', 'differences', 'read_description',
-           'load_checkpoint', 'write_checkpoint', 'save_checkpoint']
+           'described_owner', 'task_as_trained', 'load_checkpoint', 'write_checkpoint', 'save_checkpoint']
 
 # %% ../nbs/reference/checkpoints.ipynb #imports
+import copy
 import json
 import os
 from dataclasses import dataclass, fields
@@ -23,12 +24,14 @@ from .errors import AbductionError
 from .models.base import Network
 from .models.config import ModelConfig
 from .models.registry import build_network
+from .sources import fingerprint
 from .storage import as_path, read_versioned, write_together
 from .tasks.base import Batch, Task
 from .tasks.registry import SHIPPED_MODELS, TASK_NAMES, get_task
+from .tasks.words import Vocabulary, Words
 from .tensor_files import pack_tensors, read_tensors, same_tensors
 
-CHECKPOINT_FORMAT = 3
+CHECKPOINT_FORMAT = 4
 FIRST_SEALED_FORMAT = 3
 DESCRIPTION_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
@@ -42,7 +45,7 @@ class Checkpoint:
 
     network: Network
     task: Task
-    info: dict[str, Any]  # "recipe", "command" and "cost"
+    info: dict[str, Any]  # "recipe", "command" and "cost", and any "source", "held_out" and "calibration"
     library: Batch | None = None  # one training episode per rule, for chained hypotheses
 
 # %% ../nbs/reference/checkpoints.ipynb #upgrade
@@ -66,9 +69,9 @@ def upgrade_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
     return ADDED_FIELDS | recipe
 
 
-def owner_of(task: str, recipe: dict[str, Any]) -> dict[str, Any]:
+def owner_of(task: str, recipe: dict[str, Any], source: dict[str, Any] | None = None) -> dict[str, Any]:
     "What tells one run's files from another's."
-    return {"task": task} | recipe
+    return {"task": task} | recipe | {"source": fingerprint(source)}
 
 
 def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
@@ -88,7 +91,13 @@ def read_description(folder: Path) -> dict[str, Any]:
     for key, kind in _DESCRIPTION_TYPES.items():
         if not isinstance(description[key], kind):
             raise AbductionError(f"{path}: damaged: its {key} is of the wrong kind; restore it from a copy")
+    if not isinstance(description.get("source", {}), dict):
+        raise AbductionError(f"{path}: damaged: its source is of the wrong kind; restore it from a copy")
     return description | {"recipe": upgrade_recipe(description["recipe"])}
+
+
+def described_owner(description: dict[str, Any]) -> dict[str, Any]:
+    return owner_of(description["task"], description["recipe"], description.get("source"))
 
 
 def _mismatch(folder: Path, cause: object) -> AbductionError:
@@ -102,7 +111,7 @@ def _read_weights(folder: Path, description: dict[str, Any]) -> dict[str, Tensor
     if stored.owner is None:
         if description["format"] >= FIRST_SEALED_FORMAT:
             raise _mismatch(folder, "they have no checksum")
-    elif changed := differences(stored.owner, owner_of(description["task"], description["recipe"])):
+    elif changed := differences(stored.owner, described_owner(description)):
         raise _mismatch(folder, f"they were trained with {changed}")
     return stored.tensors
 
@@ -121,8 +130,14 @@ def _find(model: str | Path) -> Path:
     return folder
 
 
-def _choose_task(folder: Path, name: str, given: Task | None) -> Task:
+def _choose_task(folder: Path, description: dict[str, Any], given: Task | None) -> Task:
+    name = description["task"]
     if given is None:
+        if vocabulary := description.get("source", {}).get("vocabulary"):
+            try:
+                return Words(Vocabulary(**vocabulary))
+            except (TypeError, ValueError) as error:
+                raise _mismatch(folder, "its vocabulary is damaged") from error
         if name not in TASK_NAMES:
             raise AbductionError(
                 f"{folder}: trained on the task {name!r}; load it in Python and pass that task as task="
@@ -157,23 +172,32 @@ def _read_library(stored: dict[str, Any] | None, task: Task) -> Batch | None:
     return Batch(inputs, outputs, examples=inputs.shape[1], rules=tuple(map(str, stored["rules"])))
 
 # %% ../nbs/reference/checkpoints.ipynb #load
+def task_as_trained(task: Task, source: dict[str, Any]) -> Task:
+    "A model that learned from files without seeing them under views is not asked under views either."
+    if source.get("options", {}).get("augment") != 0:
+        return task
+    task = copy.copy(task)
+    task.search = task.search | {"views": 1, "searched_views": 1}
+    return task
+
+
 def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
     "A shipped model by name, or a folder. A model of a task of your own needs that `task`."
     folder = _find(model)
     description = read_description(folder)
-    task = _choose_task(folder, description["task"], task)
+    task = _choose_task(folder, description, task)
     weights = _read_weights(folder, description)
     recipe = description["recipe"]
     try:
         check_number("seed", recipe["seed"])
-        task = task.seeded(recipe["seed"])
+        task = task_as_trained(task.seeded(recipe["seed"]), description.get("source", {}))
         with torch.random.fork_rng([]):
             network = build_network(task, _read_config(recipe, weights))
         network.load_state_dict(weights)
         library = _read_library(description["library"], task)
     except KeyError as error:
         raise _mismatch(folder, f"it lacks {error}") from error
-    except (TypeError, ValueError, OverflowError) as error:
+    except (AttributeError, TypeError, ValueError, OverflowError) as error:
         raise _mismatch(folder, error) from error
     except RuntimeError as error:
         raise _mismatch(folder, "the shapes differ") from error
@@ -195,8 +219,7 @@ def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
         }
     lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in description.items()]
     text = "{\n" + ",\n".join(lines) + "\n}\n"
-    owner = owner_of(checkpoint.task.name, checkpoint.info["recipe"])
-    weights = pack_tensors(checkpoint.network.state_dict(), owner)
+    weights = pack_tensors(checkpoint.network.state_dict(), described_owner(description))
     write_together({folder / WEIGHTS_FILE: weights, folder / DESCRIPTION_FILE: text.encode()})
 
 # %% ../nbs/reference/checkpoints.ipynb #save

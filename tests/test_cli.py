@@ -52,7 +52,7 @@ def test_each_shape_gets_its_model_and_its_form_of_answer(run):
     assert status == 0 and [message.split()[2] for message in messages] == ["arc-wide", "grammar", "sraven-90"]
     fill, words, raven, move = answers = list(map(json.loads, out))
     assert [answer["id"] for answer in answers] == [file.stem for file in files]
-    assert all(list(answer) == ["id", "predictions", "explains_examples"] for answer in answers)
+    assert all(list(answer) == ["id", "predictions", "explains_examples", "confidence"] for answer in answers)
     assert [[len(row) for row in one["predictions"][0]] for one in (fill, raven, move)] == [[16], [4], [16]]
     assert len(words["predictions"]) == 3 and all(isinstance(word, str) for word in words["predictions"][0])
 

@@ -49,11 +49,11 @@ def test_the_checkpoint_opens_and_still_solves_its_puzzle():
     assert model.solve(PUZZLE, "chain", steps=1, depth=1).search == "chain"
 
 
-def test_format_1_is_read_as_the_abduction_transformer_and_saved_as_format_3(tmp_path):
+def test_format_1_is_read_as_the_abduction_transformer_and_saved_as_format_4(tmp_path):
     old = load(FIXTURES / "checkpoint")
     old.save(tmp_path)
     stored, new = json.loads((FIXTURES / "checkpoint" / "model.json").read_text()), load(tmp_path)
-    assert (stored["format"], json.loads((tmp_path / "model.json").read_text())["format"]) == (1, 3)
+    assert (stored["format"], json.loads((tmp_path / "model.json").read_text())["format"]) == (1, 4)
     assert new.info["recipe"] == stored["recipe"] | {"arch": "abduction", "joint_examples": False} | RELEASED
     assert new.solve(PUZZLE, "none") == old.solve(PUZZLE, "none")
 
@@ -129,9 +129,9 @@ def test_weights_that_are_not_numbers(folder):
 
 
 def test_a_newer_format(folder):
-    edit(folder, format=4)
+    edit(folder, format=5)
     for read in (lambda: load(folder), lambda: read_record(folder / "model.json")):
-        with pytest.raises(AbductionError, match="format 4 is newer than [13]; upgrade"):
+        with pytest.raises(AbductionError, match="format 5 is newer than [14]; upgrade"):
             read()
 
 

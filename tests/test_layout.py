@@ -10,7 +10,18 @@ import pytest
 ROOT = Path(__file__).parent.parent
 MODULES = sorted(path for path in (ROOT / "abduction_tx").rglob("*.py") if path.name != "_modidx.py")
 FLOORS = [
-    {"episodes", "errors", "config", "hardware", "storage", "tensor_files", "records", "progress", "exercises"},
+    {
+        "episodes",
+        "errors",
+        "config",
+        "hardware",
+        "storage",
+        "tensor_files",
+        "records",
+        "progress",
+        "sources",
+        "exercises",
+    },
     {"io"},
     {"nvib", "tpr"},
     {"tasks"},

@@ -21,8 +21,8 @@ from ..hardware import keep_freed_memory
 # %% ../../nbs/reference/cli/init.ipynb #parser
 _COMMANDS = {
     "solve": "Answer the puzzles in files.",
-    "train": "Train a model, or resume its run.",
-    "evaluate": "Score a model on fresh episodes of its task.",
+    "train": "Train or fine-tune a model, or resume its run.",
+    "evaluate": "Score a model on fresh episodes of its task, or on files.",
     "reproduce": "Run experiments, or go on with them.",
     "lab": "Lay out the tutorial's notebooks and open them in JupyterLab.",
     "benchmark": "Measure the speed of training and search.",

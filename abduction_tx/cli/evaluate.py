@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--split", default="test", metavar="NAME", help="the split to draw episodes from (default: test)")
     add("--episodes", type=int, default=500, metavar="N", help="how many to draw (default: 500)")
     add("--files", nargs="+", default=(), metavar="FILE", help="score these files or folders in place of a split")
+    add("--solutions", metavar="FILE", help="ARC Prize's file of answers to the challenges in --files")
     add("--families", action="store_true", help="count files named fill_0, fill_1 and so on as one rule")
     add("--device", metavar="NAME", help="auto, cpu, cuda, cuda:N or mps (default: cpu)")
     add("--seed", type=int, default=0, metavar="N", help="decides which episodes are drawn (default: 0)")
@@ -34,6 +35,7 @@ def run(options: argparse.Namespace) -> int:
         options.split,
         options.episodes,
         files=options.files,
+        solutions=options.solutions,
         families=options.families,
         seed=options.seed,
         record=options.record,
@@ -43,4 +45,6 @@ def run(options: argparse.Namespace) -> int:
     for problem in evaluation.unsuitable:
         say(f"Counted as wrong: {problem}")
     print(evaluation)
+    if options.solutions or options.attempts:
+        print(evaluation.by_task())
     return 0

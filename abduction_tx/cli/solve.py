@@ -22,6 +22,7 @@ from .options import SEARCH_FLAGS, add_flags, given, say
 from ..episodes import Episode, Kind
 from ..errors import AbductionError
 from ..io.arc_json import item_json
+from ..io.arc_prize import SUBMITTED_ATTEMPTS, Submission, check_submission_path
 from ..io.files import Entry, scan_episodes
 from ..progress import progress_bar
 from ..storage import write_atomically
@@ -40,6 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", metavar="NAME|DIR", help=f"{', '.join(SHIPPED_MODELS)}, or a folder (default: by its kind)")
     add("--device", metavar="NAME", default="cpu", help="auto, cpu, cuda, cuda:N or mps (default: cpu)")
     add("--json", action="store_true", help="print one line of JSON for each episode")
+    add(
+        "--submission",
+        type=Path,
+        metavar="OUT.json",
+        help="also write two attempts for every test input, for ARC Prize",
+    )
     add("--plot", type=Path, metavar="OUT.png", help=f"also draw the first {_MOST_PLOTTED} solutions (png, svg or pdf)")
     add_flags(parser, "search (default: the model's best)", SEARCH_FLAGS)
 
@@ -93,8 +100,8 @@ def _count(sources: list[str]) -> int:
 class _Progress:
     def __init__(self, sources: list[str]) -> None:
         typing_in = "-" in sources and sys.stdin.isatty()
-        has_bar = sys.stderr.isatty() and not typing_in
-        self.bar = progress_bar(_count(sources) if has_bar else 0, "episode", show=has_bar)
+        self.has_bar = sys.stderr.isatty() and not typing_in
+        self.bar = progress_bar(_count(sources) if self.has_bar else 0, "episode", show=self.has_bar)
         self.bar.leave = False
         self.done = 0
         self.last_line = time.monotonic()
@@ -107,14 +114,12 @@ class _Progress:
             self.last_line = time.monotonic()
 
     def say(self, message: str) -> None:
-        self.bar.clear()
-        say(message)
-        self.bar.refresh()
+        with self.bar.external_write_mode(sys.stderr):
+            say(message)
 
     def print(self, text: str) -> None:
-        self.bar.clear()
-        print(text, flush=True)
-        self.bar.refresh()
+        with self.bar.external_write_mode(sys.stdout):
+            print(text, flush=True)
 
 # %% ../../nbs/reference/cli/solve.ipynb #solver
 class _Solver:
@@ -124,6 +129,8 @@ class _Solver:
         self.name = options.model
         self.device = options.device
         self.search = given(options, SEARCH_FLAGS)
+        if options.submission:
+            self.search["attempts"] = max(len(SUBMITTED_ATTEMPTS), options.attempts or 0)
         self.progress = progress
         self.models: dict[str, Model] = {}
         if self.name is not None:
@@ -161,7 +168,7 @@ def _results(solver: _Solver, entries: list[Entry]) -> "Iterator[Solution | Abdu
     answers = {}
     for loaded in solver.models.values():
         its_episodes = [episode for index, episode in episodes.items() if models[index] is loaded]
-        answers[loaded] = loaded.solve_many(its_episodes, **solver.search)
+        answers[loaded] = loaded.solve_many(its_episodes, progress=solver.progress.has_bar, **solver.search)
     for index, entry in enumerate(entries):
         if isinstance(entry.content, AbductionError):
             yield entry.content
@@ -181,24 +188,33 @@ def _wants_colour() -> bool:
     return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def _solution_json(id: str, solution: "Solution") -> dict[str, Any]:
-    answer = {
+def _solution_json(id: str, solution: "Solution", with_attempts: bool) -> dict[str, Any]:
+    answer: dict[str, Any] = {
         "id": id,
         "predictions": [item_json(prediction) for prediction in solution.predictions],
         "explains_examples": solution.explains_examples,
+        "confidence": [round(chance, 3) for chance in solution.confidence],
     }
-    return answer | {"warnings": solution.warnings} if solution.warnings else answer
+    if with_attempts:
+        answer["attempts"] = [list(map(item_json, answers)) for answers in solution.attempts]
+    if solution.chain:
+        between = solution.intermediates or [()] * len(solution.predictions)
+        answer["chain"] = solution.chain
+        answer["intermediates"] = [list(map(item_json, rows)) for rows in between]
+    if solution.warnings:
+        answer["warnings"] = solution.warnings
+    return answer
 
 
-def _show(entry: Entry, result: "Solution | AbductionError", as_json: bool, progress: _Progress) -> None:
+def _show(entry: Entry, result: "Solution | AbductionError", options: argparse.Namespace, progress: _Progress) -> None:
     if isinstance(result, AbductionError):
         progress.say(f"abduction-tx: {result}")
-        if as_json:
+        if options.json:
             progress.print(json.dumps({"id": entry.id, "error": str(result)}))
-    elif as_json:
+    elif options.json:
         for warning in result.warnings:
             progress.say(f"abduction-tx: {entry.place}: warning: {warning}")
-        progress.print(json.dumps(_solution_json(entry.id, result)))
+        progress.print(json.dumps(_solution_json(entry.id, result, with_attempts=options.attempts is not None)))
     else:
         from abduction_tx.viz.terminal import solution_text
 
@@ -263,10 +279,24 @@ class _Tally:
         marks = f"; {self.right} of the {self.marked} with known answers are right" if self.marked else ""
         return f"Answered {self.answered} of {self.answered + self.failed} episodes{marks}."
 
+# %% ../../nbs/reference/cli/solve.ipynb #submit
+def _submit(submission: Submission, entry: Entry, result: "Solution | AbductionError") -> "Solution | AbductionError":
+    "Enter a task in the submission, answered or not. Returns its result, or why it could not be entered."
+    attempts = [()] * entry.queries if isinstance(result, AbductionError) else result.attempts
+    try:
+        if attempts:
+            submission.add(entry.id, attempts)
+    except AbductionError as error:
+        return AbductionError(f"{entry.place}: {error}")
+    return result
+
 # %% ../../nbs/reference/cli/solve.ipynb #run
 def run(options: argparse.Namespace) -> int:
     if options.plot:
         _check_plot(options.plot, options.files)
+    if options.submission:
+        check_submission_path(options.submission)
+    submission = Submission()
     tally = _Tally()
     plotted: list[Solution] = []
     progress = _Progress(options.files)
@@ -275,13 +305,18 @@ def run(options: argparse.Namespace) -> int:
         entries = scan_episodes(*options.files)
         while chunk := list(islice(entries, 128)):
             for entry, result in zip(chunk, _results(solver, chunk), strict=True):
-                _show(entry, result, options.json, progress)
+                if options.submission:
+                    result = _submit(submission, entry, result)
+                _show(entry, result, options, progress)
                 progress.advance()
                 tally.add(result)
                 if options.plot and not isinstance(result, AbductionError) and len(plotted) < _MOST_PLOTTED:
                     plotted.append(result)
     if tally.answered + tally.failed > 1 and not options.json:
         say(str(tally))
+    if submission.tasks:
+        submission.write(options.submission)
+        say(f"Wrote the attempts for {len(submission.tasks):,} tasks in {options.submission}.")
     if plotted:
         _check_plot(options.plot, options.files)  # again, since the solving may have taken hours
         _plot(plotted, options.plot)

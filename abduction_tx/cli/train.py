@@ -14,9 +14,11 @@ from .options import HARDWARE_FLAGS, Flag, add_flags, flags_of, given, say
 from ..hardware import Hardware
 from ..models.config import ModelConfig
 from ..tasks.registry import TASK_NAMES
-from ..training.recipes import PRESETS, Recipe
+from ..training.recipes import PRESETS, DataOptions, Recipe
 
 # %% ../../nbs/reference/cli/train.ipynb #other-flags
+_TASKS = (*TASK_NAMES, "words")  # the last has no generator, and needs files
+_DATA = flags_of(DataOptions)
 _RECIPE = flags_of(Recipe)
 _NETWORK = flags_of(ModelConfig)
 _LOGGING = {
@@ -28,11 +30,15 @@ _LOGGING = {
 # %% ../../nbs/reference/cli/train.ipynb #run
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     presets = "|".join(PRESETS)
-    parser.usage = f"%(prog)s TASK --out DIR [--preset {presets}] [options]"
+    parser.usage = f"%(prog)s [TASK] [--files FILE...] [--init MODEL] --out DIR [--preset {presets}] [options]"
     add = parser.add_argument
-    add("task", choices=TASK_NAMES, metavar="TASK", help=", ".join(TASK_NAMES))
+    add("task", nargs="?", choices=_TASKS, metavar="TASK", help=f"{', '.join(_TASKS)} (default: by the model or files)")
+    add("--files", nargs="+", metavar="FILE", help="learn from these files or folders, not from the task's generator")
+    add("--init", metavar="MODEL", help="start from this shipped model or folder, with gentler rates")
     add("--out", type=Path, required=True, metavar="DIR", help="the run's folder; repeat the command to resume")
     add("--preset", default="quick", metavar=presets, help="the recipe to start from (default: quick)")
+    add_flags(parser, "training on files", _DATA)
+    parser.set_defaults(refuse=parser.error)
     add_flags(parser, "recipe (default: the preset's)", _RECIPE)
     add_flags(parser, "network (default: the preset's)", _NETWORK)
     add_flags(parser, "hardware (may change when a run is resumed)", HARDWARE_FLAGS)
@@ -40,11 +46,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if not (options.task or options.files or options.init):
+        options.refuse("give a TASK, --files or --init")
+
     from abduction_tx.training.loop import train
 
     hardware = Hardware(**given(options, HARDWARE_FLAGS))
-    changes = given(options, _LOGGING | _RECIPE | _NETWORK)
-    cost = train(options.task, options.out, options.preset, hardware=hardware, **changes).info["cost"]
+    changes = given(options, _LOGGING | _DATA | _RECIPE | _NETWORK)
+    model = train(
+        options.task, options.out, options.preset, files=options.files, init=options.init, hardware=hardware, **changes
+    )
+    cost = model.info["cost"]
     if os.environ.get("RANK", "0") == "0":
         folder = f"./{options.out}" if str(options.out) in TASK_NAMES else options.out
         say(f"Trained for {cost['steps']:,} steps in {cost['seconds']:,.0f} s. Use it with --model {folder}")

@@ -16,16 +16,21 @@ from typing import Any
 
 import torch
 
+from ..checkpoints import write_checkpoint
 from ..config import check_number
+from ..episodes import Episode
 from ..errors import AbductionError
 from ..hardware import Hardware
+from ..marking import add_up, mark_episodes
+from ..progress import note
 from ..solving import Model
 from ..storage import as_path
 from ..tasks.base import Batch, Task
-from ..tasks.registry import get_task
+from ..tasks.store import Split
+from .plans import make_request, planned
 from .processes import average_over_processes, process_group, process_place
-from .recipes import Recipe, make_recipe
-from .runs import Run, earlier_behaviour, finish, open_run
+from .recipes import Recipe
+from .runs import Run, finish, open_run
 from .signals import deferred_signals, shelter_worker
 from .step import METRICS, Learner
 from .watchers import Watcher, progress_watcher, tensorboard_watcher
@@ -113,10 +118,12 @@ def _check_encoder(run: Run, metrics: dict[str, float]) -> None:
 
 # %% ../../nbs/reference/training/loop.ipynb #train
 def train(
-    task: Task | str,
-    out: str | Path,
+    task: Task | str | Iterable[Episode] | None = None,
+    out: str | Path | None = None,
     preset: str = "quick",
     *,
+    files: str | Path | Iterable[str | Path] | None = None,
+    init: Model | str | Path | None = None,
     hardware: Hardware = Hardware(),
     watch: Watcher | None = None,
     progress: bool = True,
@@ -128,38 +135,55 @@ def train(
 ) -> Model:
     """Train in the folder `out`, or resume there, and return the model. `changes` are fields of the recipe.
 
+    The episodes come from the `task`, or from `files`, or from a list in the task's place; for those two, `changes`
+    may also be fields of `DataOptions`. `init` is a model to start from, in place of random weights.
+
     Every `log_every` steps `watch` is called with the metrics so far, and the run is saved if `save_every` seconds
     have passed. Ctrl-C and SIGTERM save the run and then raise `KeyboardInterrupt`. Once this call has taken
     `stop_after` seconds, the run is saved and its unfinished model returned.
     """
-    _check_arguments(task, preset, hardware, watch, log_every, save_every, stop_after)
+    request = make_request(task, files, init, preset, changes)
+    _check_arguments(hardware, watch, log_every, save_every, stop_after)
     deadline = math.inf if stop_after is None else time.monotonic() + stop_after
     folder = as_path("out", out)
-    task = get_task(task) if isinstance(task, str) else task
-    recipe = make_recipe(task, preset, **earlier_behaviour(folder) | changes)
-    task = task.seeded(recipe.seed)
-    flags = "".join(f" --{name.replace('_', '-')} {value}" for name, value in changes.items())
-    command = f"abduction-tx train {task.name} --preset {preset}{flags} --out {folder.name}"
-    with process_group(hardware.torch_device), ExitStack() as stack:
-        _check_start(task, recipe)
-        learner = Learner(task, recipe, hardware)
-        run = stack.enter_context(open_run(task, learner, folder, command))
-        watchers = [watch] if watch and run.leads else []
-        if progress and run.leads:
-            watchers.append(stack.enter_context(progress_watcher(learner.steps_done, recipe.steps)))
-        if tensorboard and run.leads:
-            watchers.append(stack.enter_context(tensorboard_watcher(folder, learner.steps_done)))
-        _loop(run, watchers, log_every, save_every, deadline)
-        return Model(finish(run), hardware.torch_device)
+    with planned(request, folder) as plan, process_group(hardware.torch_device):
+        _check_batch(plan.recipe)
+        learner = plan.learner(hardware)
+        with open_run(plan.task, learner, folder, plan.command, plan.source) as run:
+            with ExitStack() as stack:
+                watchers = [watch] if watch and run.leads else []
+                if progress and run.leads:
+                    for text in plan.notes:
+                        note(text)
+                    watchers.append(stack.enter_context(progress_watcher(learner.steps_done, plan.recipe.steps)))
+                if tensorboard and run.leads:
+                    watchers.append(stack.enter_context(tensorboard_watcher(folder, learner.steps_done)))
+                _loop(run, watchers, log_every, save_every, deadline)
+            model = Model(finish(run), hardware.torch_device)
+            if plan.dataset and run.finished and run.leads:
+                _score_held_out(model, plan.dataset.stored, folder, progress)
+            return model
+
+# %% ../../nbs/reference/training/loop.ipynb #held-out
+_MOST_SCORED = 200
+
+
+def _score_held_out(model: Model, stored: Split, folder: Path, progress: bool) -> None:
+    episodes = stored.fetch_held_out(_MOST_SCORED)
+    if not episodes:
+        return
+    score = add_up(mark_episodes(model, episodes, "none", progress=progress))
+    model.info["held_out"] = {
+        "episodes": score.episodes,
+        "accuracy": score.accuracy,
+        "standard_error": score.standard_error,
+    }
+    write_checkpoint(model.checkpoint, folder)
+    if progress:
+        note(f"Held out, with no search: {score}.")
 
 # %% ../../nbs/reference/training/loop.ipynb #check-start
-def _check_arguments(
-    task: Any, preset: Any, hardware: Any, watch: Any, log_every: Any, save_every: Any, stop_after: Any
-) -> None:
-    if not isinstance(task, Task | str):
-        raise AbductionError(f"task is of type {type(task).__name__}; use a task's name or a Task object")
-    if not isinstance(preset, str):
-        raise AbductionError(f"preset is of type {type(preset).__name__}; use a preset's name")
+def _check_arguments(hardware: Any, watch: Any, log_every: Any, save_every: Any, stop_after: Any) -> None:
     if not isinstance(hardware, Hardware):
         raise AbductionError(f"hardware is of type {type(hardware).__name__}; use, say, Hardware('cpu')")
     if watch and not callable(watch):
@@ -171,10 +195,9 @@ def _check_arguments(
         check_number("stop_after", stop_after, float)
 
 
-def _check_start(task: Task, recipe: Recipe) -> None:
+def _check_batch(recipe: Recipe) -> None:
     parts = recipe.accumulate * process_place().processes
     if recipe.batch_size % parts:
         raise AbductionError(
             f"a batch of {recipe.batch_size} cannot be cut into {parts} equal parts (processes × accumulate)"
         )
-    task.draw(1, recipe.split)

@@ -25,14 +25,15 @@ from abduction_tx.checkpoints import (
     STATE_FILE,
     WEIGHTS_FILE,
     Checkpoint,
+    described_owner,
     differences,
-    owner_of,
     read_description,
     write_checkpoint,
 )
 from ..errors import AbductionError
 from ..hardware import describe_hardware
 from ..search.chain import choose_library
+from ..sources import source_change
 from abduction_tx.storage import (
     LOCK_FILE,
     FolderBusy,
@@ -48,7 +49,7 @@ from .processes import process_place, same_in_all_processes
 from .states import COSTS, restore_state, save_state
 from .step import Learner
 
-RUN_FORMAT = 3
+RUN_FORMAT = 4
 METRICS_FILE = "metrics.jsonl"
 
 # %% ../../nbs/reference/training/runs.ipynb #metrics
@@ -69,7 +70,7 @@ def rewind_metrics(folder: Path, step: int) -> list[dict[str, float]]:
     return kept
 
 # %% ../../nbs/reference/training/runs.ipynb #check-folder
-def _check_folder(folder: Path, owner: dict[str, Any]) -> int:
+def _check_folder(folder: Path, claim: dict[str, Any]) -> int:
     "Refuse a folder that is neither free nor this run's. Returns the format in which the run began."
     ours = (DESCRIPTION_FILE, WEIGHTS_FILE, STATE_FILE, METRICS_FILE)
     present = [name for name in ours if os.path.lexists(folder / name)]  # first, as another process may be claiming it
@@ -82,7 +83,9 @@ def _check_folder(folder: Path, owner: dict[str, Any]) -> int:
     stored = read_versioned(folder / RUN_FILE, RUN_FORMAT, ("task", "recipe"))
     if not isinstance(stored["recipe"], dict):
         raise AbductionError(f"{folder / RUN_FILE}: damaged: it has no recipe; restore it from a copy")
-    if changed := differences(owner_of(stored["task"], stored["recipe"]), owner):
+    if change := source_change(stored.get("source"), claim.get("source")):
+        raise AbductionError(f"{folder}: holds a run {change}. Give it what it began with, or use a new folder")
+    if changed := differences(described_owner(stored), described_owner(claim)):
         raise AbductionError(f"{folder}: holds a run with {changed}. Repeat its settings or use a new folder")
     return stored["format"]
 
@@ -96,13 +99,12 @@ def earlier_behaviour(folder: Path) -> dict[str, Any]:
 
 # %% ../../nbs/reference/training/runs.ipynb #claim
 @contextmanager
-def _claimed(folder: Path, task: str, recipe: dict[str, Any]) -> Iterator[None]:
+def _claimed(folder: Path, claim: dict[str, Any]) -> Iterator[None]:
     "Hold the folder, and make it this run's if it is nobody's yet."
     with _removed_if_unused(folder), locked(folder):
         remove_partial_files(folder)
         is_new = not (folder / RUN_FILE).exists()
         if is_new:
-            claim = {"format": RUN_FORMAT, "task": task, "recipe": recipe}
             write_atomically(folder / RUN_FILE, json.dumps(claim, indent=1).encode())
         try:
             yield
@@ -131,9 +133,10 @@ def _removed_if_unused(folder: Path) -> Iterator[None]:
         raise
 
 # %% ../../nbs/reference/training/runs.ipynb #resume
-def _resume(folder: Path, learner: Learner, owner: dict[str, Any]) -> dict[str, float]:
+def _resume(folder: Path, learner: Learner, claim: dict[str, Any]) -> dict[str, float]:
     "Put the learner back as it was last saved, if it was. Returns the cost so far."
-    sealed = _check_folder(folder, owner) >= FIRST_SEALED_FORMAT
+    sealed = _check_folder(folder, claim) >= FIRST_SEALED_FORMAT
+    owner = described_owner(claim)
     if (folder / STATE_FILE).exists():
         cost = restore_state(folder / STATE_FILE, learner, owner, sealed)
         _check_against_checkpoint(folder, learner, owner, sealed)
@@ -152,7 +155,7 @@ def _check_against_checkpoint(folder: Path, learner: Learner, owner: dict[str, A
         weights = read_tensors(folder / WEIGHTS_FILE)
     except AbductionError:
         return  # a checkpoint that is missing or damaged is made again
-    model_owner = weights.owner or owner_of(description["task"], description["recipe"])
+    model_owner = weights.owner or described_owner(description)
     if differences(model_owner, owner):
         agrees = False
     elif description["cost"].get("steps") in range(learner.steps_done):  # the state is ahead
@@ -171,30 +174,42 @@ def _clocks() -> dict[str, float]:
     return {"seconds": time.monotonic(), "core_seconds": time.process_time()}
 
 
-def _describe(learner: Learner, command: str, spent: dict[str, float]) -> dict[str, Any]:
-    "A checkpoint's `info`."
+def _claim(task: Task, learner: Learner, source: dict[str, Any] | None) -> dict[str, Any]:
+    "What `run.json` holds."
+    claim = {"format": RUN_FORMAT, "task": task.name, "recipe": learner.recipe.flat()}
+    return claim if source is None else claim | {"source": source}
+
+
+def _describe(run: "Run") -> dict[str, Any]:
+    "A checkpoint's `info`. Nothing that was measured on earlier weights, such as a calibration, is carried over."
+    learner = run.learner
     cost = {
         "steps": learner.steps_done,
         "episodes": learner.steps_done * learner.recipe.batch_size,
-        **spent,
+        **run.spent,
         "processes": process_place().processes,
         "precision": str(learner.hardware.dtype).removeprefix("torch."),
         **describe_hardware(str(learner.hardware.torch_device)),
     }
-    return {"recipe": learner.recipe.flat(), "command": command, "cost": cost}
+    info = {"recipe": learner.recipe.flat(), "command": run.command, "cost": cost}
+    return info if run.source is None else info | {"source": run.source}
 
 # %% ../../nbs/reference/training/runs.ipynb #run
 class Run:
     "A learner and its folder. Every process keeps the books, and only the first writes."
 
-    def __init__(self, task: Task, learner: Learner, folder: Path, command: str) -> None:
+    def __init__(
+        self, task: Task, learner: Learner, folder: Path, command: str, source: dict[str, Any] | None = None
+    ) -> None:
         self.task = task
         self.learner = learner
         self.folder = folder
         self.command = command
+        self.source = source
         self.leads = process_place().rank == 0
-        self._owner = owner_of(task.name, learner.recipe.flat())
-        self.spent = _resume(folder, learner, self._owner)  # up to the last save
+        claim = _claim(task, learner, source)
+        self._owner = described_owner(claim)
+        self.spent = _resume(folder, learner, claim)  # up to the last save
         self._saved_at = _clocks()
         self.saved_step = learner.steps_done
         self.history = rewind_metrics(folder, learner.steps_done) if self.leads else []
@@ -223,8 +238,7 @@ class Run:
         if self.leads:
             save_state(self.folder / STATE_FILE, self.learner, self.spent, self._owner)
             if not self.finished:
-                info = _describe(self.learner, self.command, self.spent)
-                write_checkpoint(Checkpoint(self.learner.network, self.task, info), self.folder)
+                write_checkpoint(Checkpoint(self.learner.network, self.task, _describe(self)), self.folder)
         self.saved_step = self.learner.steps_done
 
 # %% ../../nbs/reference/training/runs.ipynb #finish
@@ -236,21 +250,23 @@ def finish(run: Run) -> Checkpoint:
     network.requires_grad_(False).eval()
     chainable = run.task.library_rules and network.searchable and not network.adapter.autoregressive
     library = choose_library(network, run.task, run.learner.recipe.seed) if chainable and run.finished else None
-    checkpoint = Checkpoint(network, run.task, _describe(run.learner, run.command, run.spent), library)
+    checkpoint = Checkpoint(network, run.task, _describe(run), library)
     if run.leads and run.finished:
         write_checkpoint(checkpoint, run.folder)
     return checkpoint
 
 # %% ../../nbs/reference/training/runs.ipynb #open
 @contextmanager
-def open_run(task: Task, learner: Learner, folder: Path, command: str) -> Iterator[Run]:
+def open_run(
+    task: Task, learner: Learner, folder: Path, command: str, source: dict[str, Any] | None = None
+) -> Iterator[Run]:
     "Claim `folder` and put `learner` back where it was last saved there."
-    recipe = learner.recipe.flat()
+    claim = _claim(task, learner, source)
     leads = process_place().rank == 0
-    _check_folder(folder, owner_of(task.name, recipe))  # before even a lock is put in it
+    _check_folder(folder, claim)  # before even a lock is put in it
     try:
-        with _claimed(folder, task.name, recipe) if leads else nullcontext():
-            run = Run(task, learner, folder, command)
+        with _claimed(folder, claim) if leads else nullcontext():
+            run = Run(task, learner, folder, command, source)
             if not same_in_all_processes(learner.steps_done, learner.hardware.torch_device):
                 raise AbductionError(f"{folder}: the processes found different steps here; use a folder that all share")
             yield run

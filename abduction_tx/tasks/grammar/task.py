@@ -129,7 +129,9 @@ def _number(episode: Episode) -> tuple[Batch, dict[int, str]]:
     words, colours = _vocabulary(episode)
     shown = len(episode.examples)
     sentences = _rows([pair.input for pair in episode.examples + episode.queries], words)[None]
-    meanings = _rows([pair.output or () for pair in episode.examples] + [()] * len(episode.queries), colours)[None]
+    outputs = [pair.output or () for pair in episode.examples + episode.queries]
+    writable = [output if len(output) <= LONGEST and set(output) <= set(colours) else () for output in outputs]
+    meanings = _rows(writable, colours)[None]  # an answer that the model could not give counts as unknown
     word_numbers, colour_numbers = number_symbols(sentences[:, :shown], meanings[:, :shown])
     names = dict(zip(colour_numbers[0].tolist(), colours, strict=False))
     return _batch(sentences, meanings, shown, word_numbers, colour_numbers), names
