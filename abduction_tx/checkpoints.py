@@ -172,9 +172,11 @@ def _read_library(stored: dict[str, Any] | None, task: Task) -> Batch | None:
     return Batch(inputs, outputs, examples=inputs.shape[1], rules=tuple(map(str, stored["rules"])))
 
 # %% ../nbs/reference/checkpoints.ipynb #load
-def task_as_trained(task: Task, source: dict[str, Any]) -> Task:
-    "A model that learned from files without seeing them under views is not asked under views either."
-    if source.get("options", {}).get("augment") != 0:
+def task_as_trained(task: Task, info: dict[str, Any]) -> Task:
+    "A model that learned from files is not asked under views if it never saw any, or if it does better without."
+    never_saw_views = info.get("source", {}).get("options", {}).get("augment") == 0
+    better_without = info.get("held_out", {}).get("views") == 1
+    if not (never_saw_views or better_without):
         return task
     task = copy.copy(task)
     task.search = task.search | {"views": 1, "searched_views": 1}
@@ -190,7 +192,7 @@ def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
     recipe = description["recipe"]
     try:
         check_number("seed", recipe["seed"])
-        task = task_as_trained(task.seeded(recipe["seed"]), description.get("source", {}))
+        task = task_as_trained(task.seeded(recipe["seed"]), description)
         with torch.random.fork_rng([]):
             network = build_network(task, _read_config(recipe, weights))
         network.load_state_dict(weights)

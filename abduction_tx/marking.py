@@ -58,7 +58,7 @@ def mark(solution: Solution) -> Mark:
 def mark_episodes(
     model: Model, episodes: Sequence[Episode], search: str | None = None, *, progress: bool = False, **options: Any
 ) -> list[Mark]:
-    "Solve episodes that have answers, and mark each. One that does not fit the model is wrong. `options` go to the search."
+    "Solve episodes that have answers, and mark each. One that does not fit is wrong. `options` go to the search."
     marks = []
     with progress_bar(len(episodes), "episode", show=progress) as bar:
         for episode, result in zip(episodes, model.solve_many(episodes, search, **options), strict=True):

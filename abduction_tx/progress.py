@@ -33,4 +33,5 @@ def progress_bar(total: int, unit: str, done: int = 0, show: bool = True) -> Bar
     "A bar that suits wherever the program is running. Its `disable` is true if it draws nothing."
     if _in_notebook():
         return tqdm(total=total, unit=unit, initial=done, disable=not show, file=sys.stdout, ncols=100)
-    return tqdm(total=total, unit=unit, initial=done, disable=None if show else True)  # None: only in a terminal
+    hidden = None if show else True  # None: only in a terminal
+    return tqdm(total=total, unit=unit, initial=done, disable=hidden, leave=None)  # a bar under another goes when done

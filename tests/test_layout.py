@@ -27,7 +27,7 @@ FLOORS = [
     {"tasks"},
     {"models"},
     {"search"},
-    {"checkpoints", "confidence", "solving", "evaluation", "latents"},
+    {"checkpoints", "confidence", "solving", "marking", "evaluation", "latents"},
     {"training"},
     {"experiments"},
     {"viz"},

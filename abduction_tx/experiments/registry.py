@@ -62,6 +62,7 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "benchmark": Experiment("the speed and memory of training and search", "benchmark"),
     "layer-speed": Experiment("the drop-in attention layer's speed, against torch's", "layer_speed"),
     "scaling": Experiment("the time and memory of solve on long files", "scaling"),
+    "own-files": Experiment("fine-tuning rows on a file of one rule, and the memory of training on files", "own_files"),
     "gpu": Experiment("check a GPU, time it, and go on with the paper preset for nine minutes", "gpu", preset="paper"),
     "docs": Experiment("rewrite the tables in the README and the manual from the records", "docs"),
 }

@@ -21,12 +21,11 @@ from ..config import check_number
 from ..episodes import Episode
 from ..errors import AbductionError
 from ..hardware import Hardware
-from ..marking import add_up, mark_episodes
 from ..progress import note
 from ..solving import Model
 from ..storage import as_path
 from ..tasks.base import Batch, Task
-from ..tasks.store import Split
+from .held_out import MOST_SCORED, with_held_out_score
 from .plans import make_request, planned
 from .processes import average_over_processes, process_group, process_place
 from .recipes import Recipe
@@ -160,27 +159,10 @@ def train(
                     watchers.append(stack.enter_context(tensorboard_watcher(folder, learner.steps_done)))
                 _loop(run, watchers, log_every, save_every, deadline)
             model = Model(finish(run), hardware.torch_device)
-            if plan.dataset and run.finished and run.leads:
-                _score_held_out(model, plan.dataset.stored, folder, progress)
+            if plan.dataset and plan.dataset.stored.held_out and run.finished and run.leads:
+                model = with_held_out_score(model, plan.dataset.stored.fetch_held_out(MOST_SCORED), progress)
+                write_checkpoint(model.checkpoint, folder)
             return model
-
-# %% ../../nbs/reference/training/loop.ipynb #held-out
-_MOST_SCORED = 200
-
-
-def _score_held_out(model: Model, stored: Split, folder: Path, progress: bool) -> None:
-    episodes = stored.fetch_held_out(_MOST_SCORED)
-    if not episodes:
-        return
-    score = add_up(mark_episodes(model, episodes, "none", progress=progress))
-    model.info["held_out"] = {
-        "episodes": score.episodes,
-        "accuracy": score.accuracy,
-        "standard_error": score.standard_error,
-    }
-    write_checkpoint(model.checkpoint, folder)
-    if progress:
-        note(f"Held out, with no search: {score}.")
 
 # %% ../../nbs/reference/training/loop.ipynb #check-start
 def _check_arguments(hardware: Any, watch: Any, log_every: Any, save_every: Any, stop_after: Any) -> None:

@@ -191,7 +191,7 @@ def _make_plan(request: Request, folder: Path, store: EpisodeStore) -> Plan:
     else:
         task.draw(1, recipe.split)  # so that a split that does not exist is refused now
     command = _command(request, task, folder)
-    return Plan(task_as_trained(task, source), recipe, command, source or None, init, dataset, notes)
+    return Plan(task_as_trained(task, {"source": source}), recipe, command, source or None, init, dataset, notes)
 
 # %% ../../nbs/reference/training/plans.ipynb #planned
 @contextmanager

@@ -140,7 +140,7 @@ class DataOptions:
 
     held_out: float = option(0.1, "the share of episodes that is never trained on, and is scored at the end", most=0.9)
     regroup: bool = option(True, "deal an episode's pairs anew into examples and queries")
-    augment: float = option(0.5, "the share of episodes shown mirrored or turned, with colours renamed", most=1)
+    augment: float = option(0.25, "the share of episodes shown mirrored or turned, with colours renamed", most=1)
 
     def __post_init__(self) -> None:
         check_options(self)
