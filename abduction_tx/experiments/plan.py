@@ -130,7 +130,13 @@ OPEN_QUESTIONS = {
     ],
     "ladder": _LADDER,
 }
-EXPERIMENTS = _PLAIN | _TABLES | _FIGURES | OPEN_QUESTIONS
+_PATTERN = [
+    Cell(_ROWS[variant], f"{setting}, {search}", task, variant, steps=steps, tuned=False)
+    for variant in ("abduction", "lpn")
+    for task, setting in [("pattern", "Density 1"), ("pattern-sparse", "Density 0.5")]
+    for steps, search in [(0, "no search"), (100, "100 steps")]
+]
+EXPERIMENTS = _PLAIN | _TABLES | _FIGURES | OPEN_QUESTIONS | {"pattern": _PATTERN}
 
 # %% ../../nbs/reference/experiments/plan.ipynb #cells
 def cells(experiment: str, preset: str) -> list[Cell]:

@@ -51,6 +51,7 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "plain-table-6": Experiment("the same models on seen rules", preset="plain"),
     "plain-figure-6": Experiment("the same models, by the number of search steps", preset="plain"),
     "ladder": Experiment("from the paper's recipe to ours, one change at a time", preset="plain"),
+    "pattern": Experiment("the LPN paper's Pattern task, for our network and LPN"),
     "race": Experiment("the time to half of the seen rules, our plain recipe against the paper's", "race"),
     "seen-search": Experiment("each shipped model on seen rules, with and without search", "seen_search"),
     "latent-control": Experiment("the plain network's latent space, against an untrained one", "latent_control"),

@@ -54,7 +54,8 @@ _STAGES = {  # by the difficulty at which each ends
     0.9: Sizes(pattern=4, grid=7),
     1.0: Sizes(pattern=4, grid=8),
 }
-_RECIPE = {"positions": "relative", "encoder_layers": 2, "decoder_layers": 2, "curriculum": 0.7}
+_NETWORK = {"positions": "relative", "encoder_layers": 2, "decoder_layers": 2}
+_RECIPE = {**_NETWORK, "curriculum": 0.7, "rate": 0.002, "muon_rate": 0.007}  # the rates that suit the LPN
 
 # %% ../../nbs/reference/tasks/pattern.ipynb #task
 class Pattern(GridCanvas):
@@ -66,8 +67,8 @@ class Pattern(GridCanvas):
     densities = {"train": 1.0, "validation": 1.0, "test": 1.0}
     sizes = _FULL_SIZE
     presets: dict[str, dict[str, Any]] = {
-        "quick": {**_RECIPE, "steps": 1500, "batch_size": 8},
-        "cpu": {**_RECIPE, "steps": 3200, "batch_size": 8},
+        "quick": {**_RECIPE, "steps": 1600, "batch_size": 8},
+        "cpu": {**_RECIPE, "steps": 1600, "batch_size": 16},  # a hundredth of the LPN paper's episodes
     }
 
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
@@ -90,3 +91,4 @@ class SparsePattern(Pattern):
 
     name = "pattern-sparse"
     densities = {"train": 0.5, "validation": 0.75, "test": 1.0}
+    presets = Pattern.presets | {"cpu": {**_RECIPE, "steps": 3000, "batch_size": 64}}
