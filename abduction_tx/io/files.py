@@ -91,7 +91,7 @@ def _is_pair_line(line: Line) -> bool:
 
 def _pair_line_entries(lines: Iterable[Line]) -> Iterator[Entry]:
     "JSON Lines with one pair a line."
-    pairs = []
+    pairs: list[RawPair] = []
     for line in lines:
         if len(pairs) >= MOST_PAIRS:
             yield from _group_entries(pairs[:-100])  # some wait, so that the last pair is never alone

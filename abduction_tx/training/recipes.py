@@ -131,7 +131,8 @@ def continued_recipe(task: "Task", earlier: dict[str, Any], preset: str = "quick
     if preset != "quick":
         of_preset = make_recipe(task, preset).flat()
         length = {name: of_preset[name] for name in _FINE_TUNING}
-    return make_recipe(task, **as_trained | _CONTINUED | rates | length | changes)
+    values = as_trained | _CONTINUED | rates | length | changes
+    return make_recipe(task, **values)
 
 # %% ../../nbs/reference/training/recipes.ipynb #data
 @dataclass(frozen=True)
