@@ -68,6 +68,8 @@ def test_titled_cells_are_folded_and_solutions_are_silent(path):
     for cell in cells(path, "code"):
         if cell.source.startswith("# @title"):
             assert cell.metadata.get("jupyter", {}).get("source_hidden"), cell.id
+        if re.search(r"^@\w+\.solution$", cell.source, re.MULTILINE):
+            assert cell.source.startswith("# @title Solution"), cell.id
         if cell.source.startswith("# @title Solution"):
             assert not cell.outputs, cell.id
 

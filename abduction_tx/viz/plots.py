@@ -113,7 +113,7 @@ def plot_solutions(solutions: Sequence["Solution"], columns: int = 2) -> list[Ax
 
 # %% ../../nbs/reference/viz/plots.ipynb #metrics
 _PANELS = {
-    "loss (nats per token)": {"loss": "with KL", "cross_entropy": "cross-entropy"},
+    "nats": {"loss": "training loss", "cross_entropy": "cross-entropy per token"},
     "KL (normalised)": {"dirichlet_kl": "Dirichlet", "gaussian_kl": "Gaussian"},
     "share": {"accuracy": "outputs wholly right", "live": "live components"},
 }
