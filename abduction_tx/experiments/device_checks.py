@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['CheckFailed', 'Trial', 'check_train', 'check_resume', 'check_float32', 'check_bfloat16', 'check_compile',
-           'check_solve', 'check_search', 'time_training']
+           'check_solve', 'check_search', 'time_training', 'check_full_arc']
 
 # %% ../../nbs/reference/experiments/device_checks.ipynb #imports
 import time
@@ -181,4 +181,22 @@ def time_training(trial: Trial) -> dict[str, Any]:
         "precision": str(trial.hardware.dtype).removeprefix("torch."),
         "workers": trial.hardware.worker_count,
         "peak_gigabytes": torch.cuda.max_memory_allocated(device) / 1e9 if device.type == "cuda" else None,
+    }
+
+# %% ../../nbs/reference/experiments/device_checks.ipynb #full-arc
+def check_full_arc(trial: Trial) -> dict[str, Any]:
+    "Twelve steps of the preset for full-size ARC, all on 30 × 30 canvases, lower the loss."
+    device = trial.hardware.torch_device
+    if device.type != "cuda":
+        return {"outcome": "skipped", "reason": "it needs a GPU"}
+    changes: dict[str, Any] = {"split": "largest", "steps": 12, "warmup": 0}
+    with TemporaryDirectory() as folder:
+        model = train("grids", folder, "full-arc", hardware=trial.hardware, progress=False, log_every=4, **changes)
+        first, *_, last = (entry["cross_entropy"] for entry in read_metrics(folder))
+    _require(last < 0.95 * first, f"the cross-entropy went from {first:.3f} to {last:.3f}")
+    return {
+        "first_cross_entropy": first,
+        "last_cross_entropy": last,
+        "parameters": sum(weight.numel() for weight in model.network.parameters()),
+        "peak_gigabytes": torch.cuda.max_memory_allocated(device) / 1e9,
     }

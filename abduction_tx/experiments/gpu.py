@@ -43,6 +43,7 @@ CHECKS = {
     "bfloat16": Stage(device_checks.check_bfloat16),
     "solve": Stage(device_checks.check_solve),
     "search": Stage(device_checks.check_search),
+    "full-arc": Stage(device_checks.check_full_arc),
     "step": Stage(device_checks.time_training, limit=240),
     "compile": Stage(device_checks.check_compile, limit=450),
 }

@@ -85,7 +85,8 @@ class Voter:
 def rows_at_once(network: Network, length: int) -> int:
     "How many rows of this length to work on together. It bounds the memory, however many episodes there are."
     numbers_in_a_row = length * network.config.width * network.config.decoder_layers
-    return max(1, min(128, 2_000_000 // numbers_in_a_row))
+    on_a_cpu = max(1, min(128, 2_000_000 // numbers_in_a_row))
+    return 8 * on_a_cpu if next(network.parameters()).is_cuda else on_a_cpu
 
 
 def trimmed(symbols: Tensor, task: Task) -> Tensor:

@@ -22,6 +22,8 @@ _CLASSES = {
     "sraven-90": "abduction_tx.tasks.sraven.task:Sraven90",
     "sraven-1": "abduction_tx.tasks.sraven.task:Sraven1",
     "grammar": "abduction_tx.tasks.grammar.task:Grammars",
+    "rows": "abduction_tx.tasks.programs.task:Rows",
+    "grids": "abduction_tx.tasks.programs.task:Grids",
     "pattern": "abduction_tx.tasks.pattern:Pattern",
     "pattern-sparse": "abduction_tx.tasks.pattern:SparsePattern",
 }

@@ -86,6 +86,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         **{"steps": 12000, "muon_rate": 0.007},
         **_PAPERS_LOSS,
     },
+    "gpu": {"steps": 30000, "batch_size": 256},
+    "full-arc": {"steps": 200000, "batch_size": 256},  # meant for the task grids
     "paper": {
         **{"width": 96, "heads": 6, "hidden": 384, "encoder_layers": 4, "decoder_layers": 5},  # Table 3
         **{"steps": 30000, "batch_size": 1024, "optimizer": "adamw", "rate": 0.001},  # Table 4
