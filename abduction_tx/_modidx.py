@@ -21,6 +21,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                       'abduction_tx/checkpoints.py'),
                                           'abduction_tx.checkpoints.described_owner': ( 'reference/checkpoints.html#described_owner',
                                                                                         'abduction_tx/checkpoints.py'),
+                                          'abduction_tx.checkpoints.description_text': ( 'reference/checkpoints.html#description_text',
+                                                                                         'abduction_tx/checkpoints.py'),
                                           'abduction_tx.checkpoints.differences': ( 'reference/checkpoints.html#differences',
                                                                                     'abduction_tx/checkpoints.py'),
                                           'abduction_tx.checkpoints.load_checkpoint': ( 'reference/checkpoints.html#load_checkpoint',

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['CHECKPOINT_FORMAT', 'FIRST_SEALED_FORMAT', 'DESCRIPTION_FILE', 'WEIGHTS_FILE', 'RUN_FILE', 'STATE_FILE',
            'ADDED_FIELDS', 'Checkpoint', 'upgrade_recipe', 'owner_of', 'differences', 'read_description',
-           'described_owner', 'task_as_trained', 'load_checkpoint', 'write_checkpoint', 'save_checkpoint']
+           'described_owner', 'task_as_trained', 'load_checkpoint', 'description_text', 'write_checkpoint',
+           'save_checkpoint']
 
 # %% ../nbs/reference/checkpoints.ipynb #imports
 import copy
@@ -210,6 +211,12 @@ def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
     return Checkpoint(network.requires_grad_(False).eval(), task, info, library)
 
 # %% ../nbs/reference/checkpoints.ipynb #write
+def description_text(description: dict[str, Any]) -> str:
+    "The text of a `model.json`: one entry a line."
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in description.items()]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
 def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     "Write the two files into a folder that is known to be ours."
     description = {**checkpoint.info, "format": CHECKPOINT_FORMAT, "task": checkpoint.task.name, "library": None}
@@ -219,8 +226,7 @@ def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
             "inputs": checkpoint.library.inputs.tolist(),
             "outputs": checkpoint.library.outputs.tolist(),
         }
-    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in description.items()]
-    text = "{\n" + ",\n".join(lines) + "\n}\n"
+    text = description_text(description)
     weights = pack_tensors(checkpoint.network.state_dict(), described_owner(description))
     write_together({folder / WEIGHTS_FILE: weights, folder / DESCRIPTION_FILE: text.encode()})
 

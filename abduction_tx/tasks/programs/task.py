@@ -36,7 +36,7 @@ class _Programs(CanvasTask):
 
     def _sample(self, most: int, split: str, rng: np.random.Generator, shrink: bool) -> Batch:
         if split not in (*self.splits, *self.library_rules):
-            raise AbductionError(f"{self.name} has no split {split!r}; use {', '.join(self.splits)} or a step's name")
+            raise AbductionError(f"{self.name} has no split {split!r}; use {', '.join(self.splits)}")
         chance = Random(int(rng.integers(2**62)) + zlib.crc32(split.encode()))  # far quicker than numpy for one number
         canvas = Menu(self.canvas_shares.get(split, self.canvas_shares["train"])).draw(chance)
         pairs = _PAIRS.draw(chance)
@@ -104,13 +104,11 @@ _FULL_SIZE = {"width": 256, "heads": 8, "hidden": 768, "encoder_layers": 6, "dec
 
 
 class Grids(GridCanvas, _Programs):
-    "Random programs on grids. A split is one of `splits`, or the name of one step."
+    "Random programs on grids."
 
     name = "grids"
     splits = ("train", "validation", "test", "all-sizes", "largest")
-    library_rules = tuple(grids.NAMED_STEPS)
     canvas_shares = {"train": _MOSTLY_SMALL, "all-sizes": dict.fromkeys(GridCanvas.canvases, 1.0), "largest": {30: 1.0}}
-    named_canvas = 5
     full_batch_cells = 49
     search: dict[str, Any] = _SEARCH | {"views": 8}
     presets: dict[str, dict[str, Any]] = {
@@ -121,6 +119,4 @@ class Grids(GridCanvas, _Programs):
     }
 
     def draw_one(self, chance: Random, canvas: int, pairs: int, split: str) -> Drawn:
-        if split in self.library_rules:
-            return grids.draw_named(split, chance, canvas, pairs)
         return grids.draw_episode(chance, canvas, pairs)
