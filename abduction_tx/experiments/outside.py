@@ -15,7 +15,7 @@ from ..io.files import read_episodes
 from ..storage import shipped_folder
 
 # %% ../../nbs/reference/experiments/outside.ipynb #sets
-def invented(part: Literal["study", "tuning", "unread"]) -> list[Episode]:
+def invented(part: Literal["study", "tuning", "unread", "grid-study", "grid-tuning"]) -> list[Episode]:
     return list(read_episodes(shipped_folder("examples") / "invented" / f"{part}.jsonl"))
 
 
