@@ -33,6 +33,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                          'abduction_tx/checkpoints.py'),
                                           'abduction_tx.checkpoints.save_checkpoint': ( 'reference/checkpoints.html#save_checkpoint',
                                                                                         'abduction_tx/checkpoints.py'),
+                                          'abduction_tx.checkpoints.shipped_model_folder': ( 'reference/checkpoints.html#shipped_model_folder',
+                                                                                             'abduction_tx/checkpoints.py'),
                                           'abduction_tx.checkpoints.task_as_trained': ( 'reference/checkpoints.html#task_as_trained',
                                                                                         'abduction_tx/checkpoints.py'),
                                           'abduction_tx.checkpoints.upgrade_recipe': ( 'reference/checkpoints.html#upgrade_recipe',

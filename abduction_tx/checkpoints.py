@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['CHECKPOINT_FORMAT', 'FIRST_SEALED_FORMAT', 'DESCRIPTION_FILE', 'WEIGHTS_FILE', 'RUN_FILE', 'STATE_FILE',
            'ADDED_FIELDS', 'Checkpoint', 'upgrade_recipe', 'owner_of', 'differences', 'read_description',
-           'described_owner', 'task_as_trained', 'load_checkpoint', 'description_text', 'write_checkpoint',
-           'save_checkpoint']
+           'described_owner', 'shipped_model_folder', 'task_as_trained', 'load_checkpoint', 'description_text',
+           'write_checkpoint', 'save_checkpoint']
 
 # %% ../nbs/reference/checkpoints.ipynb #imports
 import copy
@@ -120,10 +120,15 @@ def _read_weights(folder: Path, description: dict[str, Any]) -> dict[str, Tensor
 _NAMES_BEFORE_FOLDERS = ("arc", "arc-wide", "sraven-90", "sraven-1", "grammar")
 
 
+def shipped_model_folder(name: str) -> Path:
+    return Path(str(files("abduction_tx"))) / "pretrained" / name
+
+
 def _find(model: str | Path) -> Path:
     folder = as_path("model", model)
-    if model in _NAMES_BEFORE_FOLDERS or (model in SHIPPED_MODELS and not folder.exists()):
-        folder = Path(str(files("abduction_tx"))) / "pretrained" / model
+    holds_a_model = os.path.lexists(folder / DESCRIPTION_FILE) or os.path.lexists(folder / RUN_FILE)
+    if model in _NAMES_BEFORE_FOLDERS or (model in SHIPPED_MODELS and not holds_a_model):
+        folder = shipped_model_folder(str(model))
     if not os.path.isfile(folder / DESCRIPTION_FILE):
         raise AbductionError(
             f"{model}: not a model; use {', '.join(SHIPPED_MODELS)}, or a folder that holds model.json"

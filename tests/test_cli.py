@@ -49,17 +49,19 @@ def test_help_imports_nothing_heavy():
 def test_each_shape_gets_its_model_and_its_form_of_answer(run):
     files = [EXAMPLES / name for name in ("fill.txt", "words.txt", "raven.txt", "move.json")]
     status, out, messages = run("solve --json --search none", *files)
-    assert status == 0 and [message.split()[2] for message in messages] == ["arc-wide", "grammar", "sraven-90"]
+    assert status == 0 and [message.split()[2] for message in messages] == ["rows", "grammar", "sraven-90"]
+    assert "--model grids" in messages[2]
     fill, words, raven, move = answers = list(map(json.loads, out))
     assert [answer["id"] for answer in answers] == [file.stem for file in files]
     assert all(list(answer) == ["id", "predictions", "explains_examples", "confidence"] for answer in answers)
     assert [[len(row) for row in one["predictions"][0]] for one in (fill, raven, move)] == [[16], [4], [16]]
+    assert [len(answer["confidence"]) for answer in answers] == [1, 3, 1, 1]
     assert len(words["predictions"]) == 3 and all(isinstance(word, str) for word in words["predictions"][0])
 
 
 def test_bad_episodes_keep_their_place_and_lose_no_others(run):
     lines = {
-        "a two-dimensional grid of 3 × 3": task([[0] * 3] * 3),
+        "a grid of 31 × 3": task([[0] * 3] * 31),
         "colour 12": task([0, 12]),
         "no example": task([0, 1], train=[]),
         "a row of 97 cells": task([1] * 97),
@@ -69,7 +71,7 @@ def test_bad_episodes_keep_their_place_and_lose_no_others(run):
     status, out, messages = run("solve batch.jsonl --json --search none")
     answers = list(map(json.loads, out))
     assert status == 1 and [answer["id"] for answer in answers[::2] if "predictions" in answer] == ["good"] * 5
-    for number, (cause, answer, message) in enumerate(zip(lines, answers[1::2], messages[1:], strict=True), 1):
+    for number, (cause, answer, message) in enumerate(zip(lines, answers[1::2], messages[2:], strict=True), 1):
         assert list(answer) == ["id", "error"] and message == f"abduction-tx: {answer['error']}"
         assert answer["error"].startswith(f"batch.jsonl: line {2 * number}") and cause in answer["error"]
 
@@ -78,7 +80,9 @@ def test_bad_episodes_keep_their_place_and_lose_no_others(run):
     ("command", "wanted", "cause"),
     [
         ("solve words.txt --model arc", 1, "words.txt: example 1: words, but the arc model"),
-        ("solve move.json --model grammar", 1, "use --model arc-wide"),
+        ("solve move.json --model grammar", 1, "use --model rows"),
+        ("solve grid.txt --model rows", 1, "use --model grids"),
+        ("train --out run", 2, "give a TASK, --files or --init"),
         ("solve raven.txt --model arc", 1, "use --model sraven-90"),
         ("solve move.json --model nothing", 1, "nothing: not a model"),
         ("solve move.json --model arc --steps -1", 1, "steps is -1"),
@@ -98,6 +102,30 @@ def test_a_mistake_gets_one_line(run, command, wanted, cause):
         Path(example.name).write_bytes(example.read_bytes())
     status, out, (message,) = run(command)
     assert status == wanted and not out and cause in message
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--search chain --depth 1 --steps 1",
+        "--search gradient --steps 1 --starts 2 --optimizer ascent --keep-first-guess",
+        "--steps 1 --starts 2 --rate 0.2 --optimizer ascent --stop-early false --tolerance 1 --clip 1",
+    ],
+)
+def test_the_released_flags_work_with_the_default_model(run, flags):
+    status, (answer,), _ = run(f"solve --json {flags}", EXAMPLES / "move.json")
+    assert status == 0 and len(json.loads(answer)["predictions"]) == 1
+
+
+def test_what_the_ravens_model_cannot_take_goes_to_grids(run):
+    Path("nine.txt").write_text("9 0 7 1 / 5 1 5 3 -> 5 2 3 4\n7 2 5 6 / 7 3 3 4 -> ?")
+    status, _, messages = run("solve nine.txt --search none --json")
+    assert status == 0 and messages == ["Using the grids model for grids of colours."]
+
+
+def test_a_folder_does_not_hide_the_default_model(run):
+    Path("rows").mkdir()
+    assert run("solve --search none --json", EXAMPLES / "move.json")[0] == 0
 
 
 def test_standard_input_and_colour(run, monkeypatch):

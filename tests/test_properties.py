@@ -18,6 +18,7 @@ from abduction_tx.solving import Model, prepare
 from abduction_tx.tasks.registry import get_task
 
 TASKS = ("arc", "arc-wide", "sraven-90", "grammar")
+DEFAULT_TASKS = ("rows", "grids", "sraven-90", "grammar")
 FORMATS = [("rows", "json"), ("rows", "typed"), ("grids", "json"), ("grids", "typed")]
 FORMATS += [("words", "json"), ("words", "typed"), ("words", "lake-baroni")]
 VOCABULARY = ["dax", "RED", "thé", "два", "赤", "नीला", "🔴", "<b>", "$x$", "it's", 'a"b', "c\\d", "and/or", "in"]
@@ -59,7 +60,7 @@ def test_read_after_write_gives_the_same_episodes(tmp_path, kind, format):
 @pytest.mark.parametrize(("kind", "format"), FORMATS)
 def test_a_mutated_file_gives_an_episode_or_one_line(tmp_path, kind, format):
     rng, path, outcomes = random.Random(1), tmp_path / "p.txt", set()
-    tasks = [get_task(name) for name in TASKS]
+    tasks = [get_task(name) for name in (*TASKS, "rows", "grids")]
     for _ in range(8):
         write_episodes(path, [random_episode(kind, rng) for _ in range(1 if format == "typed" else 2)], format)
         clean = path.read_bytes()
@@ -72,8 +73,7 @@ def test_a_mutated_file_gives_an_episode_or_one_line(tmp_path, kind, format):
                 if isinstance(entry.content, AbductionError):
                     assert str(entry.content).startswith(str(path)) and "\n" not in str(entry.content)
                     continue
-                with suppress(AbductionError):
-                    assert choose_model(entry.content).name in TASKS
+                assert choose_model(entry.content).name in DEFAULT_TASKS
                 with suppress(AbductionError):
                     assert prepare(rng.choice(tasks), entry.content).examples == len(entry.content.examples)
     assert outcomes == {Episode, AbductionError}

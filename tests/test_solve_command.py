@@ -9,6 +9,7 @@ import pytest
 
 from abduction_tx import Model, read_episodes
 from abduction_tx.cli import main, solve
+from abduction_tx.io.arc_json import item_json
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 TYPO = "sun -> YELLOW\nsun twice -> YELLOW YELLOW\nsun twcie -> ?"
@@ -25,9 +26,7 @@ def test_every_shipped_example_is_solved(capsys):
     assert main(["solve", str(EXAMPLES), "--json"]) == 0
     answers = map(json.loads, capsys.readouterr().out.splitlines())
     for episode, answer in zip(read_episodes(EXAMPLES), answers, strict=True):
-        known = [[list(query.output or ())] for query in episode.queries]
-        if episode.kind == "words":
-            known = [words for (words,) in known]
+        known = json.loads(json.dumps([item_json(query.output or ()) for query in episode.queries]))
         assert answer["predictions"] == left_out.get(episode.id, known), episode.id
         assert answer["explains_examples"] and "warnings" not in answer
 

@@ -26,7 +26,7 @@ from ..io.arc_prize import SUBMITTED_ATTEMPTS, Submission, check_submission_path
 from ..io.files import Entry, scan_episodes
 from ..progress import progress_bar
 from ..storage import write_atomically
-from ..tasks.registry import SHIPPED_MODELS
+from ..tasks.registry import SHIPPED_MODELS, get_task
 
 if TYPE_CHECKING:
     from abduction_tx.solving import Model, Solution
@@ -55,33 +55,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 class DefaultModel:
     name: str
     puzzles: str  # what it solves, in words
+    remark: str = ""
 
 
 DEFAULT_MODELS: dict[Kind, DefaultModel] = {
-    "rows": DefaultModel("arc-wide", "rows of colours"),
+    "rows": DefaultModel("rows", "rows of colours"),
+    "grids": DefaultModel("grids", "grids of colours"),
     "words": DefaultModel("grammar", "words"),
-    "raven": DefaultModel("sraven-90", "Raven's matrices"),
+    "raven": DefaultModel("sraven-90", "Raven's matrices", "If they are ARC's grids, use --model grids."),
 }
 
 
 def choose_model(episode: Episode) -> DefaultModel:
     "The shipped model for an episode's kind."
-    examples_alone = Episode(episode.examples, ())  # if only a query is out of shape, their model will say how
-    for kind in (episode.kind, examples_alone.kind):
-        if kind in DEFAULT_MODELS:
-            return DEFAULT_MODELS[kind]
-    items = [item for pair in episode.examples + episode.queries for item in (pair.input, pair.output or ())]
-    grid = max(items, key=len)
-    raise AbductionError(
-        f"a two-dimensional grid of {len(grid)} × {len(grid[0])}; the models solve ARC puzzles of one row, "
-        "and Raven's matrices with inputs of 2 × 4 and outputs of 1 × 4"
-    )
+    from abduction_tx.solving import prepare
+
+    default = DEFAULT_MODELS[episode.kind]
+    if episode.kind == "raven":
+        try:
+            prepare(get_task(default.name), episode)
+        except AbductionError:
+            return DEFAULT_MODELS["grids"]
+    return default
 
 # %% ../../nbs/reference/cli/solve.ipynb #advice
 def _with_advice(error: AbductionError, episode: Episode, model: "Model") -> AbductionError:
-    default = DEFAULT_MODELS.get(episode.kind)
-    if default is None or model.task.accepts(episode):
+    if model.task.accepts(episode):
         return error
+    default = choose_model(episode)
     return AbductionError(f"{error} (for {default.puzzles}, use --model {default.name})")
 
 # %% ../../nbs/reference/cli/solve.ipynb #progress
@@ -137,23 +138,22 @@ class _Solver:
             self.load(self.name).search_config(**self.search)  # a bad option stops us before any reading
 
     def load(self, name: str) -> "Model":
+        from abduction_tx.checkpoints import shipped_model_folder
         from abduction_tx.solving import load
 
         if name not in self.models:
-            self.models[name] = load(name, device=self.device)
+            is_default = self.name is None  # which no folder of the same name may hide
+            self.models[name] = load(shipped_model_folder(name) if is_default else name, device=self.device)
         return self.models[name]
 
     def model_for(self, episode: Episode) -> "Model | AbductionError":
         if self.name is not None:
             return self.load(self.name)
-        try:
-            default = choose_model(episode)
-        except AbductionError as error:
-            return error
+        default = choose_model(episode)
         is_new = default.name not in self.models
         model = self.load(default.name)
         if is_new:
-            self.progress.say(f"Using the {default.name} model for {default.puzzles}.")
+            self.progress.say(f"Using the {default.name} model for {default.puzzles}. {default.remark}".rstrip())
         try:
             model.search_config(**self.search)  # a search may suit one kind and not another
         except AbductionError as error:

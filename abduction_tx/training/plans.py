@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..checkpoints import Checkpoint, load_checkpoint, task_as_trained
+from ..checkpoints import DESCRIPTION_FILE, Checkpoint, load_checkpoint, task_as_trained
 from ..config import options_of
 from ..errors import AbductionError
 from ..hardware import Hardware
@@ -109,7 +109,7 @@ def _load_init(request: Request, folder: Path) -> Checkpoint | None:
         return request.init.checkpoint
     task = request.task
     init = load_checkpoint(request.init, task if isinstance(task, Task) and task.name not in TASK_NAMES else None)
-    if request.init not in TASK_NAMES and folder.exists() and Path(request.init).resolve() == folder.resolve():
+    if (folder / DESCRIPTION_FILE).exists() and Path(request.init).resolve() == folder.resolve():
         raise AbductionError(f"{folder}: holds the model to start from, which stays as it is; train in a new folder")
     return init
 

@@ -101,7 +101,9 @@ def test_it_solves_a_puzzle_offline(environment, built, source, tmp_path):
     environment.run("abduction-tx", "lab", tmp_path, "--no-open", **offline)
     answer = environment.run("abduction-tx", "solve", tmp_path / "examples/move.json", "--json", **offline)
     (query,) = json.loads((ROOT / "examples/move.json").read_text())["test"]
-    assert json.loads(answer) == {"id": "move", "predictions": [query["output"]], "explains_examples": True}
+    answer = json.loads(answer)
+    assert 0 < answer.pop("confidence")[0] <= 1
+    assert answer == {"id": "move", "predictions": [query["output"]], "explains_examples": True}
 
 
 def test_every_import_of_every_notebook_is_installed_without_nbdev(environment, tutorial):
