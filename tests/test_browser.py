@@ -24,6 +24,7 @@ OFFLINE = [
     "--disable-sync",
 ]
 TYPED = "# 1 step right\n0110 -> 0011\n2000 -> 0200\n0030 -> ?"
+GRIDS = "100/110 -> 11/01/00\n22/02 -> 20/22\n33/30 -> ?"
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
 playwright = pytest.importorskip("playwright.sync_api")
@@ -39,7 +40,6 @@ def chapter_after_run_all(folder):
         cell.update(outputs=[], execution_count=None)
     (folder / CHAPTER).parent.mkdir(parents=True)
     nbformat.write(notebook, folder / CHAPTER)
-    shutil.copytree(ROOT / "docs", folder / "docs")
     command = [sys.executable, "-m", "jupyterlab"]
     with jupyter_lab(command, folder, folder) as server, playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
@@ -115,23 +115,74 @@ def test_dragging_the_slider_changes_the_picture(page):
     assert int(step(page).inner_text()) > 0
 
 
-def test_mathematics_and_the_gif_are_shown(page):
+def test_mathematics_is_shown_and_the_still_picture_gives_way_to_the_widget(page):
     page.locator("mjx-container").first.wait_for(state="attached")
     assert page.locator("mjx-merror").count() == 0
-    page.wait_for_function("document.querySelector('.jp-RenderedMarkdown img').naturalWidth > 0", polling=200)
+    still = page.locator(".jp-OutputArea:has(.abduction-scrubber) .jp-RenderedImage img")
+    expect(still).to_have_count(1)
+    expect(still).to_be_hidden()
+
+
+def board(page, number):
+    return page.locator(".abduction-board").nth(number)
+
+
+def cell(page, number, row, place):
+    return board(page, number).get_by_title(f"row {row}, cell {place}", exact=True)
+
+
+def set_size(page, number, side, size):
+    field = board(page, number).locator(f".abduction-{side} input")
+    field.fill(str(size))
+    field.press("Enter")
 
 
 def test_the_canvas_and_the_box_show_one_puzzle(page):
     box(page).fill(TYPED)
-    expect(page.get_by_title("row 1, cell 5", exact=True)).to_have_count(0)
-    expect(page.get_by_title("row 3, cell 1", exact=True)).to_have_css("background-color", "rgb(255, 65, 54)")
+    expect(page.locator(".abduction-board")).to_have_count(5)
+    expect(cell(page, 0, 1, 5)).to_have_count(0)
+    expect(cell(page, 2, 1, 1)).to_have_css("background-color", "rgb(255, 65, 54)")
     page.get_by_title("colour 9", exact=True).click()
-    page.get_by_title("row 5, cell 1", exact=True).click()
+    cell(page, 4, 1, 1).click()
     expect(box(page)).to_have_value(TYPED.replace("0030", "9030"))
-    expect(page.get_by_title("row 5, cell 1", exact=True)).to_have_css("background-color", "rgb(135, 12, 37)")
+    expect(cell(page, 4, 1, 1)).to_have_css("background-color", "rgb(135, 12, 37)")
+    set_size(page, 4, "width", 6)
+    expect(box(page)).to_have_value(re.compile(r"(?s)# 1 step right\n.*9 0 3 0 0 0 -> \?"))
     with picture_changes(page):
         page.get_by_role("button", name="Solve", exact=True).click()
     expect(menu(page, "Puzzle")).to_have_value("your own")
+    expect(menu(page, "Model")).to_have_value("rows")
+
+
+def test_a_grid_is_resized_painted_and_solved(page):
+    box(page).fill(GRIDS)
+    expect(page.locator(".abduction-board")).to_have_count(2)
+    menu(page, "Pair").select_option("query 1")
+    expect(page.locator(".abduction-board")).to_have_count(1)
+    set_size(page, 0, "height", 3)
+    page.get_by_title("colour 4", exact=True).click()
+    cell(page, 0, 3, 2).click()
+    expect(box(page)).to_have_value(re.compile(r"3 3 / 3 0 / 0 4 -> \?"))
+    with picture_changes(page):
+        page.get_by_role("button", name="Solve", exact=True).click()
+    expect(menu(page, "Model")).to_have_value("grids")
+    expect(message(page, "solve")).to_contain_text("Confidence")
+    expect(message(page, "solve").locator("img")).to_have_count(2)
+
+
+def test_play_runs_to_the_last_step(page):
+    with picture_changes(page):
+        menu(page, "Stop once explained").uncheck()
+    last = round(float(page.locator(".widget-slider .noUi-handle").get_attribute("aria-valuemax")))
+    step(page).fill("0")
+    step(page).press("Enter")
+    expect(step(page)).to_have_text("0")
+    with picture_changes(page):
+        page.locator(".widget-play button").first.click()
+        expect(step(page)).to_have_text(str(last))
+    assert last > 0
+    with picture_changes(page):
+        menu(page, "Stop once explained").check()
 
 
 def test_typed_text_survives_every_control(page):
@@ -166,7 +217,9 @@ def test_a_documented_puzzle_is_solved(page, text):
 def test_solve_moves_the_slider_to_the_answer(page):
     box(page).fill("")
     with picture_changes(page):
-        menu(page, "Puzzle").select_option("the one given")
+        menu(page, "Puzzle").select_option("test")
+    with picture_changes(page):
+        menu(page, "Model").select_option("arc")
     expect(box(page)).not_to_have_value("")
     needs_search = box(page).input_value()
     solve(page, TYPED)  # a shorter film, so that the slider's range has to grow

@@ -228,3 +228,16 @@ def test_a_model_with_plain_tokens_and_no_library(name):
     solved = model.solve(film.trace.episode, "gradient", steps=1, starts=1)
     assert replace(film.trace.solutions[film.trace.best], steps=solved.steps) == solved
     viz.plot_map(viz.latent_map(model, episodes=8)[0]).figure.canvas.draw()
+
+
+def test_a_puzzle_finds_the_model_for_its_kind():
+    stage = viz.Scrubber("sraven-90", steps=1)._stage
+    for text, name in [
+        ("0340 -> 34\n07120 -> 712\n0091900 -> ?", "rows"),
+        (GRIDS, "grids"),
+        ("5 0 7 1 / 5 1 5 3 -> 5 2 3 4\n1 0 7 1 / 1 1 5 3 -> ?", "sraven-90"),
+        ("5 0 7 / 5 1 5 -> 5 2 3\n1 0 7 / 1 1 5 -> ?", "grids"),
+        (TYPED, "rows"),
+    ]:
+        assert "Confidence" in solve(stage, text) and stage.menus.choice().model == name
+    assert "30" in solve(stage, "1 1 / 1 1 -> 1 1 / 1 1\n" + " / ".join(["1 1"] * 31) + " -> ?")

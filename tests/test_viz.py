@@ -17,13 +17,13 @@ from matplotlib.text import Text
 from PIL import Image
 
 from abduction_tx import AbductionError, Episode, Pair, Solution, load, viz
-from abduction_tx.latents import expected_vectors
+from abduction_tx.latents import draw_landmarks, expected_vectors
 from abduction_tx.tasks.registry import SHIPPED_MODELS
 from abduction_tx.viz.colours import ARC_COLOURS
 from abduction_tx.viz.frames import Film
 from abduction_tx.viz.html import episode_html, mixture_html, solution_html
 from abduction_tx.viz.layout import episode_sheet, solution_sheet
-from abduction_tx.viz.maps import rule_colours
+from abduction_tx.viz.maps import recurring_rules, rule_colours
 from abduction_tx.viz.terminal import solution_text
 
 ODD_WORDS = ["<script>alert(1)</script>", '"><img src=x>', r"$\nosuchcommand$", "\x1b[2J\x9b\x07", "a\u202eb\nc"]
@@ -335,3 +335,36 @@ def test_a_reliability_plot_counts_each_answer_once():
     for confidence, right in [([], []), ([0.5], [True, False]), ([50], [True]), ([0.5], [None])]:
         with pytest.raises(AbductionError):
             viz.plot_reliability(confidence, right)
+
+
+@pytest.mark.parametrize("name", ["rows", "grids"])
+def test_a_film_holds_predictions_that_change_their_size(name, tmp_path):
+    model = load(name)
+    landmarks = viz.encode_episodes(model, model.task.draw(4, model.task.library_rules[0]))
+    episode = {"rows": Episode.of([([1, 2, 3], [1, 2])], [[4, 5]]), "grids": turned((2, 3), (3, 2))}[name]
+    trace = viz.trace_search(model, episode, landmarks, steps=2, stop_early=False)
+    sizes = {"rows": [(1,), (96,), (2,)], "grids": [(1, 1), (30, 30), (2, 9)]}[name]
+    guesses = [Pair(np.full(size, 3)).input for size in sizes]
+    solutions = [replace(each, predictions=(guess,)) for each, guess in zip(trace.solutions, guesses, strict=True)]
+    trace = replace(trace, solutions=tuple(solutions))
+    film = Film(trace)
+    panel = film.panels[0]
+    for step, size in enumerate(sizes):
+        cells = panel.ruling.place(panel.sheets[step])
+        assert all(cell.left < panel.ruling.width and cell.middle < panel.ruling.height for cell in cells)
+        assert sum(placed.cell.text == "3" for placed in cells) >= np.prod(size)
+    viz.save_gif(trace, tmp_path / "search.gif", dpi=30)
+    with Image.open(tmp_path / "search.gif") as gif:
+        assert gif.n_frames == 3
+
+
+@pytest.mark.parametrize("name", ["rows", "grids"])
+def test_random_programs_are_mapped_by_their_named_steps(name):
+    model = load(name)
+    rules = model.task.library_rules
+    landmarks = draw_landmarks(model.task, 2 * len(rules))
+    assert recurring_rules(viz.Latents(torch.empty(0), tuple(each.id for each in landmarks))) == sorted(rules)
+    episodes = model.task.draw(5, "test")
+    assert len(set(map(model.task.canvas_for, episodes))) > 1
+    alone = torch.cat([viz.encode_episodes(model, [episode]).vectors for episode in episodes])
+    assert torch.allclose(viz.encode_episodes(model, episodes).vectors, alone, atol=1e-4)

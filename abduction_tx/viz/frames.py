@@ -88,6 +88,9 @@ def _write_verdict(confidence: Text, verdict: Text, solution: Solution, step: in
     verdict.set_text(f"Step {step} {explains}. {marking(solution)}")
 
 # %% ../../nbs/reference/viz/frames.ipynb #page
+_HEADER = 0.78  # the inches above the predictions
+
+
 class _Page:
     def __init__(self, height: float, dpi: int) -> None:
         self.height = height
@@ -106,9 +109,6 @@ class _Page:
         return self.figure.text(0.012, 1 - baseline / self.height, "", fontsize=size, parse_math=False, animated=True)
 
 # %% ../../nbs/reference/viz/frames.ipynb #film
-_HEADER = 0.78  # the inches above the predictions
-
-
 class Film:
     "The four panels under a heading. A film `beside` another gives each rule the colour that it has there."
 

@@ -66,7 +66,7 @@ class _LineRuling(Ruling):
             self.lefts.append(left)
             left += max(map(_block_width, column)) + 0.6
         self.width = max(left - 0.6, 1)
-        self.middles = []  # of the lines
+        self.middles: list[float] = []  # of the lines
         self.height = 0.05
         for line in self.lines:
             if line.opens and self.middles:
