@@ -6,9 +6,9 @@
 __all__ = ['STEPS', 'REGIONS', 'Motion', 'MOTIONS', 'recolour_parts', 'colour_code', 'keep_or_erase', 'fill_areas', 'Region',
            'halo', 'offsets', 'rays', 'corner_rays', 'lengthen', 'bouncing_ray', 'box', 'frame', 'ripples',
            'to_the_corner', 'holes', 'inside_or_edge', 'middle', 'joints', 'side', 'hatching', 'decorate',
-           'decorate_twice', 'shift', 'shift_by_colour', 'shift_by_size', 'pushed', 'push', 'to_the_centre',
-           'in_or_out', 'turn_in_place', 'flip_over', 'across_the_grid', 'repeat', 'double', 'negative',
-           'swap_own_colours', 'move', 'slid', 'slide', 'stamp']
+           'decorate_twice', 'shift', 'shift_by_colour', 'pushed', 'push', 'to_the_centre', 'in_or_out',
+           'turn_in_place', 'flip_over', 'across_the_grid', 'repeat', 'double', 'negative', 'swap_own_colours', 'move',
+           'slid', 'slide', 'stamp']
 
 # %% ../../../nbs/reference/tasks/programs/grid_actions.ipynb #imports
 from collections.abc import Callable, Iterable
@@ -53,10 +53,10 @@ from .language import Menu, Step
 STEPS: Menu[Maker] = Menu()
 
 # %% ../../../nbs/reference/tasks/programs/grid_actions.ipynb #recolour
-@STEPS.add(70)
+@STEPS.add(65)
 def recolour_parts(setting: GridSetting) -> GridStep:
     "The selected parts get a colour. The rest stay, vanish or get another."
-    cut = THINGS.draw(setting.chance)
+    cut = THINGS.draw(setting.chance) if setting.maybe(0.9) else parts_of.UPRIGHTS
     selection = draw_selection(setting, cut)
     ink = draw_ink(setting, cut) if setting.maybe(0.35) else parts_of.fixed_ink(setting, cut)
     rest = setting.pick(None, None, None, None, 0, setting.new_colour())
@@ -71,10 +71,10 @@ def recolour_parts(setting: GridSetting) -> GridStep:
     return Step(f"recolour_parts({cut.name}, {selection.name})", apply, cut.scenes)
 
 
-@STEPS.add(50)
+@STEPS.add(55)
 def colour_code(setting: GridSetting) -> GridStep:
     "Every part gets a colour that depends on it."
-    cut = THINGS.draw(setting.chance)
+    cut = THINGS.draw(setting.chance) if setting.maybe(0.8) else parts_of.UPRIGHTS
     make = setting.pick(
         parts_of.table_ink, parts_of.table_ink, parts_of.rank_ink, parts_of.NEW_INKS.draw(setting.chance)
     )
@@ -105,7 +105,7 @@ def keep_or_erase(setting: GridSetting) -> GridStep:
     return Step(f"{'keep' if keeps else 'erase'}({cut.name}, {selection.name})", apply, cut.scenes)
 
 
-@STEPS.add(55)
+@STEPS.add(52)
 def fill_areas(setting: GridSetting) -> GridStep:
     "Rows, panels or gaps are filled: wholly, or only their background, or only their coloured cells."
     cut = AREAS.draw(setting.chance) if setting.maybe(0.7) else parts_of.GAPS
@@ -173,7 +173,7 @@ def offsets(setting: GridSetting) -> Region:
     return Region(lambda part: reached(part.cells, ways), _DOTS)
 
 # %% ../../../nbs/reference/tasks/programs/grid_actions.ipynb #rays
-@REGIONS.add(26)
+@REGIONS.add(30)
 def rays(setting: GridSetting) -> Region:
     "To the border, or to an obstacle, or for a few cells; whole or dashed."
     ways = WAYS.draw(setting.chance)
@@ -250,7 +250,7 @@ def frame(setting: GridSetting) -> Region:
     return Region(lambda part: places(part.box.grown(margin)), _DOTS_OR_FIGURES if margin else _SPREAD)
 
 
-@REGIONS.add(2)
+@REGIONS.add(1.5)
 def ripples(setting: GridSetting) -> Region:
     def places(part: Part) -> list[Place]:
         return [place for margin in range(2, max(size_of(part.grid)), 2) for place in part.box.grown(margin).outline()]
@@ -258,7 +258,7 @@ def ripples(setting: GridSetting) -> Region:
     return Region(places, Menu({Cut("objects", parts_of.objects, Menu({scenes.one_dot: 3, scenes.one_shape: 1})): 1}))
 
 
-@REGIONS.add(3)
+@REGIONS.add(2)
 def to_the_corner(setting: GridSetting) -> Region:
     "The rectangle between the part and the top left corner, its two inner sides, or all the rows above the part."
     kind = setting.pick("rectangle", "rectangle", "sides", "rows")
@@ -349,7 +349,7 @@ def hatching(setting: GridSetting) -> Region:
     return Region(places, _SOLID_OR_THIN, within=True)
 
 # %% ../../../nbs/reference/tasks/programs/grid_actions.ipynb #decorate
-@STEPS.add(190)
+@STEPS.add(180)
 def decorate(setting: GridSetting) -> GridStep:
     "A region of each selected part is painted. The part itself stays, vanishes or gets a new colour."
     make = REGIONS.draw(setting.chance)
@@ -388,7 +388,7 @@ def decorate(setting: GridSetting) -> GridStep:
     return Step(f"decorate({make.__name__}, {cut.name}, {selection.name})", apply, suitable)
 
 # %% ../../../nbs/reference/tasks/programs/grid_actions.ipynb #twice
-@STEPS.add(22)
+@STEPS.add(18)
 def decorate_twice(setting: GridSetting) -> GridStep:
     "Two regions in two colours: both for every part, or one for each of two colours of part."
     first = REGIONS.draw(setting.chance)(setting)
@@ -418,7 +418,7 @@ Motion = Callable[[Part], Cells]
 MOTIONS: Menu[Callable[[GridSetting], Motion]] = Menu()
 
 
-@MOTIONS.add(22)
+@MOTIONS.add(32)
 def shift(setting: GridSetting) -> Motion:
     down, right = draw_way(setting)
     steps = setting.pick(1, 1, 1, 1, 2, 2, 3)
@@ -446,12 +446,6 @@ def shift_by_colour(setting: GridSetting) -> Motion:
     return lambda part: pushed(part, ways(part.colour)) if far else shifted(part.cells, *ways(part.colour))
 
 
-@MOTIONS.add(4)
-def shift_by_size(setting: GridSetting) -> Motion:
-    down, right = draw_way(setting, diagonal=0.1)
-    return lambda part: shifted(part.cells, down * part.height, right * part.width)
-
-
 def pushed(part: Part, way: Place) -> Cells:
     "The part against the side or in the corner that lies this way."
     height, width = size_of(part.grid)
@@ -460,7 +454,7 @@ def pushed(part: Part, way: Place) -> Cells:
     return shifted(part.cells, down, right)
 
 
-@MOTIONS.add(12)
+@MOTIONS.add(20)
 def push(setting: GridSetting) -> Motion:
     way = draw_way(setting, diagonal=0.35)
     return lambda part: pushed(part, way)
@@ -478,7 +472,7 @@ def to_the_centre(setting: GridSetting) -> Motion:
     return motion
 
 
-@MOTIONS.add(6)
+@MOTIONS.add(5)
 def in_or_out(setting: GridSetting) -> Motion:
     "A step toward the centre or away from it, or all the way out."
     kind = setting.pick("in", "in", "out", "far out")
@@ -551,7 +545,7 @@ def double(setting: GridSetting) -> Motion:
     return lambda part: shifted(coloured(enlarged(picture_of(part.cells), taller, wider)), part.box.top, part.box.left)
 
 
-@MOTIONS.add(3)
+@MOTIONS.add(2)
 def negative(setting: GridSetting) -> Motion:
     return lambda part: {place: part.colour for place in part.box.places() if place not in part.cells}
 
@@ -574,7 +568,7 @@ _CUTS_FOR: dict[Callable, Menu[Cut]] = {
     in_or_out: Menu({parts_of.CELLS: 3, parts_of.OBJECTS: 1}),
     to_the_centre: Menu({parts_of.EVERYTHING: 3, parts_of.OBJECTS: 1, parts_of.CELLS: 1}),
     **dict.fromkeys(
-        (turn_in_place, flip_over, repeat, double, negative, shift_by_size),
+        (turn_in_place, flip_over, repeat, double, negative),
         Menu({parts_of.FIGURES: 4, parts_of.EVERYTHING: 3, parts_of.OBJECTS: 2, parts_of.MOTLEY_OBJECTS: 2}),
     ),
 }
@@ -583,7 +577,7 @@ _MOVABLE = Menu(
 )
 
 
-@STEPS.add(115)
+@STEPS.add(150)
 def move(setting: GridSetting) -> GridStep:
     "The selected parts move. They may leave a copy behind, and either may change colour."
     make = MOTIONS.draw(setting.chance)
@@ -612,7 +606,7 @@ def slid(cells: Cells, way: Place, grid: Grid) -> Cells:
     return shifted(cells, *(min(len(ray(grid, place, way, stops=True)) for place in cells) * step for step in way))
 
 
-@STEPS.add(28)
+@STEPS.add(38)
 def slide(setting: GridSetting) -> GridStep:
     "The selected parts slide until they are blocked."
     cut = setting.pick(parts_of.OBJECTS, parts_of.OBJECTS, parts_of.OBJECTS, parts_of.CELLS)
@@ -639,7 +633,7 @@ def slide(setting: GridSetting) -> GridStep:
     return Step(f"slide({cut.name}, {selection.name})", apply, suitable)
 
 # %% ../../../nbs/reference/tasks/programs/grid_actions.ipynb #stamp
-@STEPS.add(24)
+@STEPS.add(20)
 def stamp(setting: GridSetting) -> GridStep:
     "Each dot becomes a small picture that is fixed for the episode, or for its colour."
     own = -1  # in a picture, this stands for the dot's colour

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['STEPS', 'replace_colour', 'colour_table', 'invert', 'permute_colours', 'by_frequency', 'follow_key',
-           'as_the_key_says', 'count_neighbours', 'find_pattern', 'flood', 'nearest_colour']
+           'count_neighbours', 'code_neighbours', 'find_pattern', 'flood', 'nearest_colour']
 
 # %% ../../../nbs/reference/tasks/programs/grid_colours.ipynb #imports
 from collections import Counter
@@ -30,7 +30,7 @@ from abduction_tx.tasks.programs.grid_cells import (
     winner,
 )
 from .grid_setting import WAYS, GridSetting, GridStep, Maker
-from .grid_whole import flip, roll, rolled
+from .grid_whole import rolled
 from .language import COLOURS, Menu, Step
 
 STEPS: Menu[Maker] = Menu()
@@ -50,10 +50,10 @@ def replace_colour(setting: GridSetting) -> GridStep:
     return Step(f"replace_colour({kind})", partial(recoloured, changes=changes))
 
 
-@STEPS.add(22)
+@STEPS.add(20)
 def colour_table(setting: GridSetting) -> GridStep:
     setting.same_colours = True
-    setting.colour_counts = (2, 3, 3, 4, 4)
+    setting.colour_counts = (2, 3, 3, 4, 4, 5, 6)
     shuffled = setting.chance.sample(COLOURS, 9)
     first = 0 if setting.maybe(0.15) else 1
 
@@ -61,10 +61,10 @@ def colour_table(setting: GridSetting) -> GridStep:
         setting.facts.update((apply, colour) for colour in colour_counts(grid))
         return recoloured(grid, {colour: shuffled[colour - 1] for colour in range(first, 10)})
 
-    return Step("colour_table", apply)
+    return Step("colour_table", apply, scenes.ANY if setting.maybe() else scenes.TEXTURES)
 
 
-@STEPS.add(14)
+@STEPS.add(11)
 def invert(setting: GridSetting) -> GridStep:
     "Figure and background change places."
     ink = setting.new_colour() if setting.maybe(0.35) else 0
@@ -76,7 +76,7 @@ def invert(setting: GridSetting) -> GridStep:
     return Step("invert", apply)
 
 # %% ../../../nbs/reference/tasks/programs/grid_colours.ipynb #roles
-@STEPS.add(24)
+@STEPS.add(22)
 def permute_colours(setting: GridSetting) -> GridStep:
     "The colours that are present change places, in the order of their first cells."
     setting.colour_counts = setting.pick((2,), (2,), (3,), (2, 3, 4))
@@ -93,7 +93,7 @@ def permute_colours(setting: GridSetting) -> GridStep:
     return Step("permute_colours", apply, None if setting.colour_counts == (2,) else ordered)
 
 
-@STEPS.add(22)
+@STEPS.add(32)
 def by_frequency(setting: GridSetting) -> GridStep:
     "The commonest or rarest colour fills the grid or the background, stays alone, or is replaced."
     setting.colour_counts = (2, 3, 3, 4, 5)
@@ -112,10 +112,10 @@ def by_frequency(setting: GridSetting) -> GridStep:
         }
         return recoloured(grid, changes[kind])
 
-    return Step(f"by_frequency({kind})", apply)
+    return Step(f"by_frequency({kind})", apply, scenes.ANY if setting.maybe() else scenes.TEXTURES)
 
 # %% ../../../nbs/reference/tasks/programs/grid_colours.ipynb #keys
-@STEPS.add(16)
+@STEPS.add(14)
 def follow_key(setting: GridSetting) -> GridStep:
     "Cells take the colour of the key of their column, which is in the last row, or of a single key."
     single = setting.maybe()
@@ -142,32 +142,8 @@ def follow_key(setting: GridSetting) -> GridStep:
         setting.touches.append(add_keys)
     return Step("follow_key", apply, Menu({scenes.one_shape: 2, scenes.sparse_noise: 1, scenes.shapes: 1}))
 
-
-@STEPS.add(8)
-def as_the_key_says(setting: GridSetting) -> GridStep:
-    "The colour of a key, or of the picture, chooses one of two flips or shifts."
-    steps = setting.table(lambda: setting.pick(flip, roll)(setting))
-    setting.square = True
-    has_key = setting.maybe()
-    if has_key:
-        scenes.want_key(setting, choices=2)
-    else:
-        setting.same_colours = True
-        setting.colour_counts = (2,)
-
-    def apply(grid: Grid) -> Grid:
-        if not has_key:
-            return steps(winner(colour_counts(grid))).apply(grid)
-        return painted(steps(grid[0][0]).apply(painted(grid, {(0, 0): 0})), {(0, 0): grid[0][0]})
-
-    def either_colour(setting: GridSetting) -> scenes.Painter:
-        painter = scenes.one_shape(setting)
-        return lambda height, width, colours: painter(height, width, [setting.one_of(colours)])
-
-    return Step("as_the_key_says", apply, Menu({either_colour: 1}))
-
 # %% ../../../nbs/reference/tasks/programs/grid_colours.ipynb #neighbours
-@STEPS.add(30)
+@STEPS.add(28)
 def count_neighbours(setting: GridSetting) -> GridStep:
     "Background or coloured cells change if they have so many coloured neighbours, or neighbours of one colour."
     ways = setting.pick(STRAIGHT, STRAIGHT, AROUND, WAYS.draw(setting.chance))
@@ -189,7 +165,27 @@ def count_neighbours(setting: GridSetting) -> GridStep:
     return Step("count_neighbours", apply, Menu({scenes.noise: 3, scenes.sparse_noise: 3, scenes.shapes_and_dots: 2}))
 
 
-@STEPS.add(16)
+@STEPS.add(12)
+def code_neighbours(setting: GridSetting) -> GridStep:
+    "A colour for each number of coloured neighbours: on a rectangle, one each for corners, sides and inside."
+    on_background = setting.maybe(0.35)
+    ways = AROUND if on_background else STRAIGHT
+    ink = setting.table(setting.new_colour)
+    setting.colour_counts = (1,)
+
+    def apply(grid: Grid) -> Grid:
+        cells = coloured(grid)
+        seen = Counter((row + down, column + right) for row, column in cells for down, right in ways)
+        targets = places_of(grid, 0) if on_background else cells
+        return painted(grid, {place: ink(seen[place]) for place in targets if seen[place]})
+
+    suitable = (
+        Menu({scenes.few_dots: 1, scenes.dots: 1}) if on_background else Menu({scenes.rectangles: 3, scenes.path: 1})
+    )
+    return Step("code_neighbours", apply, suitable)
+
+
+@STEPS.add(14)
 def find_pattern(setting: GridSetting) -> GridStep:
     "Wherever a small shape fits, in the background or in one colour, it is painted."
     shapes = setting.pick(
@@ -236,7 +232,7 @@ def flood(setting: GridSetting) -> GridStep:
     return Step("flood", apply, Menu({scenes.shapes: 1}) if in_objects else scenes.ENCLOSURES)
 
 
-@STEPS.add(7)
+@STEPS.add(4)
 def nearest_colour(setting: GridSetting) -> GridStep:
     "Each cell takes the colour of the nearest dot, and stays as it is in a tie."
     setting.colour_counts = (2, 3, 4)

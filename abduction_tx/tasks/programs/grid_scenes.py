@@ -7,9 +7,9 @@ __all__ = ['Painter', 'Scene', 'one_dot', 'two_dots', 'few_dots', 'straight_pair
            'two_shapes', 'uneven_shapes', 'rectangles', 'segments', 'frames', 'open_and_shut', 'motley_shapes',
            'motley_shape', 'spotted_shapes', 'sparse_noise', 'noise', 'patch', 'one_side', 'one_row', 'shapes_and_dots',
            'frames_and_dots', 'wall_and_dots', 'wall_and_shapes', 'DOTS', 'OBJECTS', 'FIGURES', 'MOTLEY', 'ENCLOSURES',
-           'TEXTURES', 'ANY', 'counted_dots', 'dots', 'edge_dots', 'lined_up', 'loose_pairs', 'shapes_of', 'copies',
-           'with_dots', 'filled_frames', 'random_box', 'overlapping', 'path', 'lines', 'bars', 'stripes', 'bands',
-           'walled', 'noise_of', 'full_noise', 'patches', 'blocks', 'symmetric_under', 'symmetric', 'periodic',
+           'TEXTURES', 'PICTURES', 'ANY', 'counted_dots', 'dots', 'edge_dots', 'lined_up', 'loose_pairs', 'shapes_of',
+           'copies', 'with_dots', 'filled_frames', 'random_box', 'overlapping', 'path', 'lines', 'bars', 'stripes',
+           'bands', 'walled', 'noise_of', 'full_noise', 'patches', 'blocks', 'symmetric_under', 'symmetric', 'periodic',
            'stencil', 'confined', 'panels_of', 'panels', 'draw_scene', 'want_markers', 'want_key']
 
 # %% ../../../nbs/reference/tasks/programs/grid_scenes.ipynb #imports
@@ -389,7 +389,7 @@ noise = noise_of(0.3, 0.4, 0.5, 0.6, 0.7)
 
 def full_noise(setting: GridSetting) -> Painter:
     setting.colour_counts = [count for count in setting.colour_counts if count > 1] or [2]
-    return noise_of(1.0)(setting)
+    return noise_of(1.0, 1.0, 1.0, 0.85)(setting)
 
 
 def patches(setting: GridSetting) -> Painter:
@@ -407,12 +407,12 @@ def patches(setting: GridSetting) -> Painter:
     return painter
 
 
-def blocks(setting: GridSetting) -> Painter:
-    "Noise in blocks of 2 × 2."
+def blocks(setting: GridSetting, side: int = 2) -> Painter:
+    "Noise in square blocks."
     paint_noise = noise_of(0.5, 0.7, 1.0)(setting)
 
     def painter(height: int, width: int, colours: list[int]) -> Grid:
-        grid = enlarged(paint_noise(height // 2 + 1, width // 2 + 1, colours), 2, 2)
+        grid = enlarged(paint_noise(height // side + 1, width // side + 1, colours), side, side)
         return [line[:width] for line in grid[:height]]
 
     return painter
@@ -444,7 +444,7 @@ def symmetric(setting: GridSetting) -> Painter:
 def periodic(setting: GridSetting) -> Painter:
     "A small tile, repeated."
     paint_tile = noise_of(0.6, 1.0, 1.0)(setting)
-    layout = setting.pick("tiles", "tiles", "rows", "diagonals")
+    layout = setting.pick("tiles", "rows", "diagonals")
 
     def painter(height: int, width: int, colours: list[int]) -> Grid:
         period = setting.between(2, min(4, (width + 1) // 2))
@@ -561,6 +561,19 @@ ENCLOSURES: Menu[Scene] = Menu({frames: 5, open_and_shut: 3, frames_and_dots: 1,
 TEXTURES: Menu[Scene] = Menu(
     {noise: 8, full_noise: 6, sparse_noise: 3, patches: 2, stripes: 2, symmetric: 1, periodic: 0.5, blocks: 0.5}
 )
+PICTURES: Menu[Scene] = Menu(
+    {
+        noise: 8,
+        full_noise: 8,
+        sparse_noise: 3,
+        patches: 1,
+        stripes: 1,
+        one_shape: 3,
+        motley_shape: 2,
+        shapes: 3,
+        dots: 2,
+    }
+)
 ANY: Menu[Scene] = Menu(
     {noise: 11, full_noise: 9, sparse_noise: 7, dots: 7, few_dots: 4, edge_dots: 1.5, straight_pairs: 1}
     | {one_shape: 8, shapes: 12, rectangles: 3, segments: 2, motley_shape: 4, motley_shapes: 2, spotted_shapes: 1}
@@ -586,7 +599,7 @@ def draw_scene(setting: GridSetting, scene: Scene) -> Callable[[], Grid]:
 
 # %% ../../../nbs/reference/tasks/programs/grid_scenes.ipynb #markers
 def want_markers(setting: GridSetting, where: str = "apart", most: int = 1) -> int:
-    "The colour of markers that every input will have: `apart` from all else, `beside` or `on` something, or `anywhere`."
+    "The colour of markers that every input will have: `apart`, `beside` or `on` something, or `anywhere`."
     if setting.marker:
         return setting.marker
     setting.marker = setting.new_colour()

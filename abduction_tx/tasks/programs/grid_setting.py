@@ -97,18 +97,18 @@ def draw_sizes(setting: GridSetting) -> Callable[[], tuple[int, int]]:
         shortfall = setting.between(0, min(tallest, widest) // 6) if setting.canvas > 10 else 0
     tallest = max(tallest - shortfall, min(tallest, 3))
     widest = max(widest - shortfall, min(widest, 3))
-    square = setting.square or setting.maybe(0.96 if small_canvas else 0.62)
+    square = setting.square or setting.maybe(0.94 if small_canvas else 0.68)
     if square:
         tallest = widest = min(tallest, widest)
 
     def shortened(side: int, share: float) -> int:
-        return setting.between(max(min(side, 3), round(side * share)), side)
+        return setting.between(max(2 if side <= 4 else 3, round(side * share)), side)
 
     def varied() -> tuple[int, int]:
-        height = shortened(tallest, 0.55)
+        height = shortened(tallest, 0.45)
         return height, height if square else shortened(widest, 0.65)
 
-    if not setting.same_size and setting.maybe(0.04 if small_canvas else 0.42):
+    if not setting.same_size and setting.maybe(0.05 if small_canvas else 0.38):
         return varied
     fixed = (tallest if square else shortened(tallest, 0.3), widest)
     return lambda: fixed
@@ -121,13 +121,13 @@ def draw_palette(setting: GridSetting) -> Callable[[], list[int]]:
     free = [colour for colour in COLOURS if colour not in taken] or list(COLOURS)
     count = setting.one_of(setting.colour_counts)
     if setting.same_colours:
-        count = min(count, 5)
+        count = min(count, 6)
     if wanted and len(setting.colour_counts) > 1:
         count = max(count, len(wanted) + setting.pick(0, 1, 1, 1))
     others = min(len(free), max(0, count - len(wanted)))
-    if setting.same_colours or setting.maybe(0.35):
+    if setting.same_colours or setting.maybe(0.45):
         free = setting.chance.sample(free, others)
-        if setting.maybe(0.4):
+        if setting.maybe(0.6):
             return lambda: wanted + free
 
     def palette() -> list[int]:

@@ -21,12 +21,12 @@ from .language import COLOURS, Drawn, Menu, Unfit, draw_examples
 
 # %% ../../../nbs/reference/tasks/programs/grids.ipynb #steps
 SAME_SIZE = Menu(
-    {grid_actions.STEPS: 44, grid_whole.STEPS: 25, grid_colours.STEPS: 16, grid_relations.STEPS: 10}
-    | {Menu({grid_sizes.on_same_grid: 1}): 5}
+    {grid_actions.STEPS: 44, grid_whole.STEPS: 30, grid_colours.STEPS: 14, grid_relations.STEPS: 9}
+    | {Menu({grid_sizes.on_same_grid: 1}): 3}
 )
-OTHER_SIZE = Menu({grid_sizes.SMALLER: 62, grid_sizes.LARGER: 38})
+OTHER_SIZE = Menu({grid_sizes.SMALLER: 60, grid_sizes.LARGER: 40})
 PLAIN = Menu(
-    {grid_whole.flip: 8, grid_whole.roll: 3, grid_whole.gravity: 1.5, grid_whole.add_images: 1}
+    {grid_whole.flip: 6, grid_whole.roll: 3, grid_whole.gravity: 1.5, grid_whole.add_images: 1}
     | {
         grid_colours.replace_colour: 9,
         grid_colours.permute_colours: 1.5,
@@ -34,14 +34,14 @@ PLAIN = Menu(
         grid_colours.colour_table: 1,
     }
 )
-STEP_COUNTS = Menu({1: 74, 2: 23, 3: 3})
+STEP_COUNTS = Menu({1: 87, 2: 12.5, 3: 0.5})
 
 
 def _draw_makers(chance: Random, canvas: int) -> list[Maker]:
-    resizes = chance.random() < (0.08 if canvas <= 5 else 0.28)
+    resizes = chance.random() < (0.08 if canvas <= 5 else 0.38)
     makers = [(OTHER_SIZE if resizes else SAME_SIZE).draw(chance).draw(chance)]
     for _ in range(STEP_COUNTS.draw(chance) - 1):
-        menu = PLAIN if chance.random() < 0.7 else SAME_SIZE.draw(chance)
+        menu = PLAIN if chance.random() < 0.75 else SAME_SIZE.draw(chance)
         makers.append(menu.draw(chance))
     return makers
 
