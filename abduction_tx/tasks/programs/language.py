@@ -156,14 +156,16 @@ def draw_examples(
     pairs: int,
     key: Callable[[Item], Hashable],
     patience: int = 12,
+    some_idle: bool = True,
 ) -> Drawn | None:
     """A fair episode of `program` on inputs from `scene`, or None if they do not suit each other.
 
     `key` makes an item hashable, and raises `Unfit` for one that is empty or too large for the canvas. We give up after
-    `patience` wasted inputs, and allow half as many again for each input that was kept.
+    `patience` wasted inputs, and allow half as many again for each input that was kept. Unless `some_idle`, every step
+    changes every input.
     """
     examples: list[_Example] = []
-    idle_allowed = (pairs - 1) // 3
+    idle_allowed = (pairs - 1) // 3 if some_idle else 0
     wasted = 0
     while wasted < patience * (1 + len(examples) / 2):
         wasted += 1

@@ -4,12 +4,10 @@
 
 # %% auto #0
 __all__ = ['Operation', 'RECOLOURINGS', 'SUMS', 'SCANS', 'PARTLY', 'ARITHMETIC', 'OPERATIONS', 'replace', 'swap_colours',
-           'cycle_colours', 'replace_two', 'translate', 'silhouette', 'all_like', 'negative_in', 'negative',
-           'swap_key_colours', 'swap_commonest_and_rarest', 'pass_colours_on', 'number_colours', 'follow_key',
-           'difference', 'taken_from', 'average', 'calculate', 'add_round_colours', 'add_within_bounds',
-           'multiply_and_add', 'with_position', 'add_in_turn', 'with_summary', 'running', 'with_neighbour',
-           'with_both_neighbours', 'with_mirror_image', 'rank', 'add_with_carry', 'double_with_carry',
-           'follow_pointers', 'spare_first']
+           'cycle_colours', 'replace_two', 'replace_pair', 'translate', 'silhouette', 'all_like', 'negative_in',
+           'negative', 'swap_key_colours', 'pass_colours_on', 'number_colours', 'difference', 'taken_from', 'calculate',
+           'add_round_colours', 'add_within_bounds', 'with_position', 'with_summary', 'running', 'with_neighbour',
+           'with_both_neighbours', 'with_mirror_image', 'rank', 'add_with_carry', 'spare_first']
 
 # %% ../../../nbs/reference/tasks/programs/row_arithmetic.ipynb #imports
 from collections.abc import Callable
@@ -38,11 +36,9 @@ from abduction_tx.tasks.programs.row_rules import (
 from abduction_tx.tasks.programs.row_summaries import (
     KEY_COLOURS,
     Summary,
-    colour_by_frequency,
     first_colour,
     largest,
     last_colour,
-    length,
     smallest,
 )
 
@@ -53,7 +49,7 @@ RECOLOURINGS = Family(mixture({scenes.REPEATS: 3, scenes.VARIED: 2, scenes.OBJEC
 SUMS = Family(scenes.NUMBERS)  # each digit on its own
 SCANS = Family(scenes.NUMBERS)  # each digit with others
 PARTLY = Family()
-ARITHMETIC = mixture({SUMS: 4, SCANS: 5, PARTLY: 2.5})
+ARITHMETIC = mixture({SUMS: 4, SCANS: 6, PARTLY: 1})
 
 
 @RECOLOURINGS.rule(4, old=wanted, new=ink_or_blank)
@@ -81,7 +77,17 @@ def replace_two(row: Row, one: int, for_one: int, other: int, for_other: int) ->
     return [replacements.get(cell, cell) for cell in row]
 
 
-@RECOLOURINGS.rule(5, table=colour_table, zero_too=(False,) * 5 + (True,))
+@RECOLOURINGS.rule(0.8, scenes=scenes.FEW_COLOURS, first=wanted, second=wanted, colour=ink_or_blank)
+def replace_pair(row: Row, first: int, second: int, colour: int) -> Row:
+    "Wherever the two colours follow each other, both are painted."
+    painted = list(row)
+    for index in range(len(row) - 1):
+        if row[index : index + 2] == [first, second]:
+            painted[index : index + 2] = [colour, colour]
+    return painted
+
+
+@RECOLOURINGS.rule(6, table=colour_table, zero_too=(False,) * 5 + (True,))
 def translate(row: Row, table: Table, zero_too: bool) -> Row:
     return [table(cell) if cell or zero_too else 0 for cell in row]
 
@@ -112,11 +118,6 @@ def swap_key_colours(row: Row, one: Summary, other: Summary) -> Row:
     return swap_colours(row, one(row), other(row))
 
 
-@RECOLOURINGS.rule(0.5, scenes=scenes.FEW_COLOURS)
-def swap_commonest_and_rarest(row: Row) -> Row:
-    return swap_colours(row, colour_by_frequency(row, max), colour_by_frequency(row, min))
-
-
 def _in_order_of_appearance(row: Row) -> Row:
     return list(dict.fromkeys(filter(None, row)))
 
@@ -134,25 +135,12 @@ def number_colours(row: Row) -> Row:
     return [colours.index(cell) + 1 if cell else 0 for cell in row]
 
 
-@RECOLOURINGS.rule(0.4, scenes=scenes.FEW_COLOURS, swap=EITHER)
-def follow_key(row: Row, swap: bool) -> Row:
-    "The first two cells say which colour becomes which."
-    if len(row) < 3:
-        return row
-    change = swap_colours if swap else replace
-    return row[:2] + change(row[2:], row[0], row[1])
-
-
 def difference(one: int, other: int) -> int:
     return abs(one - other)
 
 
 def taken_from(one: int, other: int) -> int:
     return other - one
-
-
-def average(one: int, other: int) -> int:
-    return (one + other) // 2
 
 # %% ../../../nbs/reference/tasks/programs/row_arithmetic.ipynb #calculate
 @SUMS.rule(6, operation=(add,), number=(1, 1, 1, 1, 1, 2, 2, 3, 3, 4, 5, 5, 7, -1, -1, -1, -2), zero_too=EITHER)
@@ -177,38 +165,27 @@ def add_within_bounds(row: Row, number: int) -> Row:
     return [min(9, max(0, cell + number)) if cell else 0 for cell in row]
 
 
-@SUMS.rule(0.3, factor=(2, 2, 3), number=(1, 1, -1, 3))
-def multiply_and_add(row: Row, factor: int, number: int) -> Row:
-    return [(cell * factor + number) % 10 for cell in row]
-
-
-@SCANS.rule(2, operation=(add, add, add, add, sub, mul), first=(0, 0, 1), zero_too=(True, True, False))
+@SCANS.rule(2, operation=(add,), first=(0, 0, 1), zero_too=(True, True, True, False))
 def with_position(row: Row, operation: Operation, first: int, zero_too: bool) -> Row:
     return [operation(cell, index) % 10 if cell or zero_too else 0 for index, cell in enumerate(row, first)]
 
-
-@SCANS.rule(0.6, even=(1, 1, 2, 0), odd=(-1, -1, 2, 3))
-def add_in_turn(row: Row, even: int, odd: int) -> Row:
-    return [(cell + (odd if index % 2 else even)) % 10 for index, cell in enumerate(row)]
-
 # %% ../../../nbs/reference/tasks/programs/row_arithmetic.ipynb #with-summary
-@SCANS.rule(
-    1.2, source=(first_colour, first_colour, last_colour, length), operation=(add, add, add, sub, mul), zero_too=EITHER
-)
+@SCANS.rule(1.2, source=(first_colour, first_colour, last_colour), operation=(add,), zero_too=EITHER)
 @SCANS.rule(0.6, source=(smallest, smallest, largest), operation=(difference,), zero_too=SELDOM)
 def with_summary(row: Row, source: Summary, operation: Operation, zero_too: bool) -> Row:
     return calculate(row, operation, source(row), zero_too)
 
 
-@SCANS.rule(2, operation=(add,))
-@SCANS.rule(1, scenes=scenes.SMALL_SUM, operation=(add,))
+@SCANS.rule(0.7, operation=(add,))
+@SCANS.rule(1, scenes=scenes.FEW_DIGITS, operation=(add,))
+@SCANS.rule(1.5, scenes=scenes.SMALL_SUM, operation=(add,))
 @SCANS.rule(2.5, operation=EXTREME)
 @SCANS.rule(0.4, scenes=scenes.BINARY, operation=(xor,))
 def running(row: Row, operation: Operation) -> Row:
     return [value % 10 for value in accumulate(row, operation)]
 
 
-OPERATIONS = (add, add, add, add, difference, difference, sub, taken_from, max, max, min, mul, average)
+OPERATIONS = (add, add, add, add, difference, difference, difference, sub, max, max, min)
 
 
 @SCANS.rule(4.5, operation=OPERATIONS, edge=("keep", "keep", "wrap", "zero"), side=(1, -1))
@@ -256,21 +233,10 @@ def add_with_carry(row: Row, base: int, number: int) -> Row:
     return digits[::-1]
 
 
-@SCANS.rule(0.3)
-def double_with_carry(row: Row) -> Row:
-    return [(2 * cell + following // 5) % 10 for cell, following in zip(row, shift(row, -1), strict=True)]
-
-
-@SCANS.rule(0.3, first=(0, 0, 1))
-def follow_pointers(row: Row, first: int) -> Row:
-    "Each cell is the position of the cell to fetch."
-    return [row[(cell - first) % len(row)] for cell in row]
-
-
 @PARTLY.rule(0.6, scenes=scenes.DIGITS, edit=SUMS)
 def spare_first(row: Row, edit: Edit) -> Row:
     return row[:1] + edit(row)[1:]
 
 # %% ../../../nbs/reference/tasks/programs/row_arithmetic.ipynb #partly-add
 PARTLY.add(2, among, scenes.SPARSE, mask=(is_coloured,), edit=SCANS)
-PARTLY.add(2, within, cut=SEGMENTS, edit=SCANS)
+PARTLY.add(0.7, within, cut=SEGMENTS, edit=SCANS)

@@ -4,9 +4,8 @@
 
 # %% auto #0
 __all__ = ['NEW_VALUES', 'CONDITIONS', 'NEIGHBOURS', 'CELLS', 'flood', 'flood_with', 'neighbour', 'where', 'keep_where',
-           'classify', 'fill_forward', 'fill_from_nearest', 'fade', 'smooth', 'infect', 'automaton_table', 'automaton',
-           'random_automaton', 'count_neighbours', 'slopes', 'creep', 'plus_one', 'doubled', 'merge_equal_pairs',
-           'pack_against_walls', 'toggle']
+           'classify', 'fill_forward', 'fill_from_nearest', 'fade', 'smooth', 'infect', 'automaton', 'count_neighbours',
+           'slopes', 'creep', 'plus_one', 'doubled', 'merge_equal_pairs', 'pack_against_walls', 'toggle']
 
 # %% ../../../nbs/reference/tasks/programs/row_cells.ipynb #imports
 from collections.abc import Callable
@@ -40,7 +39,7 @@ from .row_summaries import KEY_COLOURS, Summary, coloured
 NEW_VALUES = Family()  # what a chosen cell may become
 CONDITIONS = Family()
 NEIGHBOURS = Family(scenes.GAPPY)
-CELLS = mixture({CONDITIONS: 3, NEIGHBOURS: 2})
+CELLS = mixture({CONDITIONS: 3, NEIGHBOURS: 1.7})
 
 
 @NEW_VALUES.rule(6, colour=ink)
@@ -55,14 +54,14 @@ def flood_with(row: Row, source: Summary) -> Row:
     return flood(row, source(row))
 
 
-@NEW_VALUES.rule(1.5, side=(1, 1, -1))
+@NEW_VALUES.rule(0.8, side=(1, 1, -1))
 def neighbour(row: Row, side: int) -> Row:
     "Each cell's neighbour. The cell at the end stands for its own."
     return row[:1] + row[:-1] if side == 1 else row[1:] + row[-1:]
 
 
-@CONDITIONS.rule(14, mask=MASKS, change=NEW_VALUES, otherwise=(unchanged,))
-@CONDITIONS.rule(2.5, mask=mixture({BY_VALUE: 1, BY_POSITION: 1, SIMPLE_MASKS: 1}), change=SUMS, otherwise=(unchanged,))
+@CONDITIONS.rule(16, mask=MASKS, change=NEW_VALUES, otherwise=(unchanged,))
+@CONDITIONS.rule(1.8, mask=mixture({BY_VALUE: 1, BY_POSITION: 1, SIMPLE_MASKS: 1}), change=SUMS, otherwise=(unchanged,))
 @CONDITIONS.rule(0.6, mask=BY_VALUE, change=SUMS, otherwise=SUMS)
 def where(row: Row, mask: Mask, change: Edit, otherwise: Edit) -> Row:
     return [new if chosen else old for chosen, new, old in zip(mask(row), change(row), otherwise(row), strict=True)]
@@ -80,7 +79,7 @@ def classify(row: Row, mask: Mask, yes: int, no: int, zero_too: bool) -> Row:
     return [answer if cell or zero_too else 0 for cell, answer in zip(row, answers, strict=True)]
 
 
-@NEIGHBOURS.rule(4, scenes=mixture({scenes.DOTS: 2, scenes.GAPPY: 1}))
+@NEIGHBOURS.rule(2.5, scenes=mixture({scenes.DOTS: 2, scenes.GAPPY: 1}))
 def fill_forward(row: Row) -> Row:
     filled = list(row)
     for index in range(1, len(row)):
@@ -88,17 +87,20 @@ def fill_forward(row: Row) -> Row:
     return filled
 
 
-@NEIGHBOURS.rule(1.5, scenes=scenes.DOTS, tie=("left", "left", "blank", "larger"))
-def fill_from_nearest(row: Row, tie: str) -> Row:
+@NEIGHBOURS.rule(
+    2, scenes=mixture({scenes.DOTS: 3, scenes.TWO_DOTS: 1}), tie=("left", "left", "blank"), margins=(True, True, False)
+)
+def fill_from_nearest(row: Row, tie: str, margins: bool) -> Row:
     "Each blank takes the nearest colour. `tie` says what a cell halfway between two gets."
     places = coloured_places(row)
-    filled = [row[places[0]]] * places[0]
+    filled = [row[places[0]] if margins else 0] * places[0]
     for start, stop in zip(places, places[1:], strict=False):
         left, right = row[start], row[stop]
         half, odd = divmod(stop - start - 1, 2)
-        middle = {"left": left, "blank": left if left == right else 0, "larger": max(left, right)}[tie]
+        middle = left if tie == "left" or left == right else 0
         filled += [left] * (half + 1) + [middle] * odd + [right] * half
-    return filled + [row[places[-1]]] * (len(row) - places[-1])
+    last = row[places[-1]]
+    return [*filled, last] + [last if margins else 0] * (len(row) - places[-1] - 1)
 
 
 @NEIGHBOURS.rule(1, scenes=scenes.DOTS, stride=(-1, -1, 1), both_ways=EITHER)
@@ -133,10 +135,6 @@ def infect(row: Row, colour: int, victims: str, both_ways: bool) -> Row:
     ]
 
 
-def automaton_table(setting: RowSetting) -> Table:
-    return setting.table(lambda: setting.pick(0, 1))
-
-
 def _famous_rule(setting: RowSetting) -> int:
     return setting.pick(90, 90, 90, 30, 30, 110, 110, 150, 184, 184, 232, 254, 128, 22, 54, 60, 126, 18, 50)
 
@@ -153,12 +151,6 @@ def automaton(row: Row, number: int, wrap: bool) -> Row:
     return [colour if number >> case & 1 else 0 for case in cases]
 
 # %% ../../../nbs/reference/tasks/programs/row_cells.ipynb #random-automaton
-@NEIGHBOURS.rule(0.5, scenes=scenes.BINARY, table=automaton_table)
-def random_automaton(row: Row, table: Table) -> Row:
-    colour = max(row)
-    return [colour if any(cells) and table(cells) else 0 for cells in neighbourhoods([min(cell, 1) for cell in row])]
-
-
 @NEIGHBOURS.rule(1, filled=EITHER, table=ink_table, as_number=EITHER)
 def count_neighbours(row: Row, filled: bool, table: Table, as_number: bool) -> Row:
     "Coloured cells, or blank ones as in Minesweeper, show how many coloured neighbours they have."

@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['COUNTING', 'MASK_COUNTS', 'ANY_COUNTS', 'ANY_SUMMARIES', 'QUESTIONS', 'count_where', 'summarise', 'summarise_twice',
            'note', 'paint_with_count', 'bar', 'bar_of_key_colour', 'coloured_bar', 'summarise_parts', 'encode_runs',
-           'decode_runs', 'frequencies', 'histogram', 'colours_by_frequency', 'distances', 'positions', 'count_off',
-           'in_binary', 'count_from_first_to_last', 'is_palindrome', 'is_even', 'starts_above_its_end', 'contains',
-           'question', 'answer']
+           'decode_runs', 'frequencies', 'histogram', 'distances', 'positions', 'count_off', 'count_from_first_to_last',
+           'is_palindrome', 'is_even', 'starts_above_its_end', 'contains', 'question', 'answer']
 
 # %% ../../../nbs/reference/tasks/programs/row_counting.ipynb #imports
 from collections.abc import Callable
@@ -56,9 +55,9 @@ def count_where(row: Row, mask: Mask) -> int:
     return sum(mask(row))
 
 
-@COUNTING.rule(13, summary=ANY_SUMMARIES, times=(1,) * 12 + (2, 3))
-def summarise(row: Row, summary: Summary, times: int) -> Row:
-    return [digit(summary(row))] * times
+@COUNTING.rule(18, summary=ANY_SUMMARIES)
+def summarise(row: Row, summary: Summary) -> Row:
+    return [digit(summary(row))]
 
 
 @COUNTING.rule(0.8, scenes=scenes.NUMBERS, one=(smallest,), other=(largest,))
@@ -69,9 +68,9 @@ def summarise_twice(row: Row, one: Summary, other: Summary) -> Row:
 
 
 @COUNTING.rule(
-    1, scenes=mixture({scenes.SMALL_SUM: 1, scenes.DIGITS: 1}), summary=(last_digit_of_sum,), how=("append",)
+    2, scenes=mixture({scenes.SMALL_SUM: 2, scenes.FEW_DIGITS: 1}), summary=(last_digit_of_sum,), how=("append",)
 )
-@COUNTING.rule(3, summary=mixture({ANY_SUMMARIES: 2, STATISTICS: 1}), how=("append", "append", "append", "overwrite"))
+@COUNTING.rule(2.5, summary=ANY_SUMMARIES, how=("append", "append", "append", "overwrite"))
 def note(row: Row, summary: Summary, how: str) -> Row:
     return [*(row if how == "append" else row[:-1]), digit(summary(row))]
 
@@ -101,16 +100,16 @@ def coloured_bar(row: Row, count: Summary, source: Summary, padded: bool) -> Row
     return _bar(source(row), count(row), row, padded)
 
 
-@COUNTING.rule(2.5, cut=THINGS, digest=(length,), padded=SELDOM)
+@COUNTING.rule(3.5, cut=THINGS, digest=(length,), padded=SELDOM)
 @COUNTING.rule(2, cut=THINGS, digest=(first_colour,), padded=SELDOM)
-@COUNTING.rule(4, cut=SEGMENTS, digest=DIGESTS, padded=(False,))
+@COUNTING.rule(2.5, cut=SEGMENTS, digest=DIGESTS, padded=(False,))
 @COUNTING.rule(0.6, scenes=scenes.GAPPY, cut=(gaps, gaps, blanks), digest=(length,), padded=(False,))
 def summarise_parts(row: Row, cut: Cut, digest: Summary, padded: bool) -> Row:
     digests = [digit(digest(row[part])) for part in cut(row)]
     return digests + [0] * (len(row) - len(digests)) if padded else digests
 
 
-@COUNTING.rule(2.5, scenes=mixture({scenes.RUNS: 3, scenes.BLOCKS: 1}), cut=(runs, blocks), count_first=EITHER)
+@COUNTING.rule(3.5, scenes=mixture({scenes.RUNS: 3, scenes.BLOCKS: 1}), cut=(runs, blocks), count_first=EITHER)
 def encode_runs(row: Row, cut: Cut, count_first: bool) -> Row:
     encoded = []
     for part in cut(row):
@@ -142,11 +141,6 @@ def histogram(row: Row, in_order: bool, named: bool) -> Row:
     return counted
 
 
-@COUNTING.rule(0.4, scenes=scenes.FEW_COLOURS, descending=(True, True, False))
-def colours_by_frequency(row: Row, descending: bool) -> Row:
-    return sorted(dict.fromkeys(coloured(row)), key=row.count, reverse=descending)
-
-
 @COUNTING.rule(0.8, scenes=scenes.DOTS, both_ways=EITHER, keep=EITHER)
 def distances(row: Row, both_ways: bool, keep: bool) -> Row:
     "Each blank shows how far it is from a coloured cell."
@@ -175,11 +169,6 @@ def count_off(row: Row, hold: bool) -> Row:
             count += 1
         counted.append(count % 10 if cell or hold else 0)
     return counted
-
-
-@COUNTING.rule(0.3, scenes=scenes.SHORT, width=(4,))
-def in_binary(row: Row, width: int) -> Row:
-    return [cell >> bit & 1 for cell in row for bit in reversed(range(width))]
 
 
 @COUNTING.rule(0.4, scenes=scenes.SHORT)

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['MOVABLE', 'ANCHORS', 'DISTANCES', 'MOVING', 'PIVOTS', 'SORTABLE', 'fixed', 'move', 'move_by_colour', 'move_two_ways',
            'move_toward_centre', 'slide', 'space_evenly', 'align', 'push_to_ends', 'attract', 'step_toward',
-           'reflect_about', 'reach_toward', 'grow', 'beam', 'resize', 'equalise', 'copy_beside', 'echo', 'stamp',
-           'decorate', 'reorder', 'sort_objects', 'swap_longest_and_shortest', 'jump_over_dot']
+           'reflect_about', 'reach_toward', 'grow', 'grow_by_colour', 'beam', 'resize', 'equalise', 'copy_beside',
+           'echo', 'stamp', 'decorate', 'reorder', 'sort_objects', 'swap_longest_and_shortest', 'jump_over_dot']
 
 # %% ../../../nbs/reference/tasks/programs/row_moving.ipynb #imports
 from collections.abc import Callable
@@ -56,7 +56,7 @@ ANCHORS.add(3, lone_dot, scenes.BLOCK_AND_DOT)
 ANCHORS.add(3, marker, scenes.ROOMY, colour=one_marker)
 DISTANCES = Family()  # how far an object goes, given its cells
 DISTANCES.add(2, length, mixture({scenes.ONE_BLOCK: 1, scenes.BLOCKS: 1}))
-DISTANCES.add(1.5, first_colour, scenes.SMALL_DOTS)
+DISTANCES.add(2.5, first_colour, scenes.SMALL_DOTS)
 DISTANCES.add(0.7, first_colour, scenes.FEW_DOTS)
 MOVING = Family()
 
@@ -93,7 +93,7 @@ def _edge_table(setting: RowSetting) -> Callable[[str], str]:
     return setting.table(partial(setting.pick, "unfit", "unfit", "lose", "wrap", "stop"))
 
 
-@MOVING.rule(10, distance=DISTANCES, cut=MOVABLE, select=SELECTIONS, at_edge=_edge_table)
+@MOVING.rule(13, distance=DISTANCES, cut=MOVABLE, select=SELECTIONS, at_edge=_edge_table)
 def move(row: Row, distance: Summary, cut: Cut, select: Selection, at_edge: Callable[[str], str]) -> Row:
     "The chosen objects move right. They must not run into others."
     chosen = select(row, cut(row))
@@ -151,7 +151,7 @@ def slide(row: Row, cut: Cut, select: Selection, gap: int) -> Row:
     return slid
 
 
-@MOVING.rule(1.8, scenes=scenes.OBJECTS, gap=(1, 1, 1, 2, 0), from_first=SELDOM)
+@MOVING.rule(2.5, scenes=scenes.OBJECTS, gap=(1, 1, 1, 2, 0), from_first=SELDOM)
 def space_evenly(row: Row, gap: int, from_first: bool) -> Row:
     "Line the objects up, `gap` apart."
     spaced = [0] * coloured_places(row)[0] if from_first else []
@@ -162,7 +162,7 @@ def space_evenly(row: Row, gap: int, from_first: bool) -> Row:
     return (spaced + [0] * len(row))[: len(row)]
 
 # %% ../../../nbs/reference/tasks/programs/row_moving.ipynb #align
-@MOVING.rule(1.8, scenes=mixture({scenes.SINGLE: 3, scenes.ROOMY: 1}), centred=EITHER)
+@MOVING.rule(3, scenes=mixture({scenes.SINGLE: 4, scenes.ROOMY: 1}), centred=(True, True, False))
 def align(row: Row, centred: bool) -> Row:
     "Everything moves together, to the left end or to the centre."
     part = span(row)[0]
@@ -218,7 +218,7 @@ def reach_toward(row: Row, anchor: Place) -> Row:
     return reached
 
 # %% ../../../nbs/reference/tasks/programs/row_moving.ipynb #grow
-@MOVING.rule(8, distance=DISTANCES, cut=MOVABLE, select=MOSTLY_ALL, both_ways=EITHER, colour=(0,))
+@MOVING.rule(6.5, distance=DISTANCES, cut=MOVABLE, select=MOSTLY_ALL, both_ways=EITHER, colour=(0,))
 @MOVING.rule(
     3,
     distance=(partial(fixed, cells_along=1),),
@@ -238,6 +238,16 @@ def grow(row: Row, distance: Summary, cut: Cut, select: Selection, both_ways: bo
         if both_ways:
             reach = min(reach, _room_after(backwards, slice(len(row) - part.start)))
             _draw(grown, [colour or row[part.start]] * reach, part.start - reach, over=False)
+    return grown
+
+
+@MOVING.rule(0.8, scenes=mixture({scenes.DOTS: 2, scenes.ROOMY: 1}), table=distance_table)
+def grow_by_colour(row: Row, table: Table) -> Row:
+    "Each colour grows its own way: to the right, or to the left if its distance is negative."
+    grown = list(row)
+    for part in blocks(row):
+        reach = table(row[part.start])
+        _draw(grown, [row[part.start]] * abs(reach), part.stop if reach > 0 else part.start + reach, over=False)
     return grown
 
 
@@ -326,7 +336,7 @@ def _in_order(row: Row, parts: Parts, order: Row) -> Row:
 
 
 SORTABLE = Family()
-SORTABLE.add(3, blocks, scenes.SEVERAL)
+SORTABLE.add(6, blocks, mixture({scenes.CROWDED: 1, scenes.SEVERAL: 1}))
 SORTABLE.add(1, objects, scenes.MOTLEY)
 
 # %% ../../../nbs/reference/tasks/programs/row_moving.ipynb #reorder
@@ -336,10 +346,12 @@ def reorder(row: Row, cut: Cut, order: Edit) -> Row:
     return _in_order(row, parts, order(list(range(len(parts))))) if parts else row
 
 
-@MOVING.rule(3.5, cut=SORTABLE, measure=MEASURES, descending=EITHER, gap=(None, None, None, 0, 1))
+@MOVING.rule(6, cut=SORTABLE, measure=MEASURES, descending=EITHER, gap=(None, None, None, None, 0, 1, 1))
 def sort_objects(row: Row, cut: Cut, measure: Summary, descending: bool, gap: int | None) -> Row:
     "The gaps stay as they are, or else the objects are lined up from the left, `gap` apart."
     parts = cut(row)
+    if len(parts) < 2:
+        raise Unfit
     order = sorted(range(len(parts)), key=lambda number: measure(row[parts[number]]), reverse=descending)
     rebuilt = _in_order(row, parts, order)
     return rebuilt if gap is None else space_evenly(rebuilt, gap, from_first=False)

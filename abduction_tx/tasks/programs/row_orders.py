@@ -6,9 +6,9 @@
 __all__ = ['SHUFFLES', 'SORTS', 'SIMPLE_ORDERS', 'ORDERS', 'AMOUNTS', 'SUBSEQUENCES', 'reverse', 'rotate', 'move_by_amount',
            'rotate_rest_by_first', 'rotate_to_front', 'swap_ends', 'swap_pairs', 'swap_halves', 'swap_places',
            'swap_largest_and_smallest', 'swap_with_next', 'swap_sides', 'sort', 'sort_and_pack', 'group_by_colour',
-           'sort_by_frequency', 'bubble_once', 'pack', 'pack_outward', 'pack_in_centre', 'bring_to_front',
-           'extreme_to_front', 'deal', 'riffle', 'mirror_first_half', 'copy_first_half', 'complete_symmetry', 'reflect',
-           'copy_past_marker', 'within', 'among', 'reorder_chunks']
+           'sort_by_frequency', 'pack', 'pack_in_centre', 'bring_to_front', 'extreme_to_front', 'deal', 'riffle',
+           'mirror_first_half', 'copy_first_half', 'complete_symmetry', 'reflect', 'copy_past_marker', 'within',
+           'among', 'reorder_chunks']
 
 # %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #imports
 from collections.abc import Callable
@@ -16,14 +16,13 @@ from collections.abc import Callable
 from . import row_scenes as scenes
 from .language import Unfit
 from abduction_tx.tasks.programs.row_masks import (
-    BY_FREQUENCY,
     BY_VALUE,
+    ONE_COLOUR,
     Mask,
     chosen_cells,
     every_nth,
     has_parity,
     is_coloured,
-    is_not,
 )
 from .row_parts import PLACES, REGIONS, SEGMENTS, Cut, Place, index_of_best
 from abduction_tx.tasks.programs.row_rules import (
@@ -54,8 +53,8 @@ AMOUNTS.add(0.3, largest, scenes.SMALL_NUMBERS)
 AMOUNTS.include(3, COUNTS)
 
 
-@ORDERS.rule(6)
-@SHUFFLES.rule(6)
+@ORDERS.rule(3)
+@SHUFFLES.rule(8)
 def reverse(row: Row) -> Row:
     return row[::-1]
 
@@ -107,8 +106,8 @@ def swap_pairs(row: Row) -> Row:
     return swapped
 
 
-@ORDERS.rule(2.5, multiple=2)
-@ORDERS.rule(0.5)
+@ORDERS.rule(4, multiple=2)
+@ORDERS.rule(0.3)
 def swap_halves(row: Row) -> Row:
     return swap_ends(row, len(row) // 2) if len(row) > 1 else row
 
@@ -142,13 +141,13 @@ def swap_sides(row: Row, place: Place) -> Row:
     return row[pivot + 1 :] + [row[pivot]] + row[:pivot]
 
 
-@ORDERS.rule(5, scenes=scenes.NUMBERS, descending=EITHER)
+@ORDERS.rule(7, scenes=scenes.NUMBERS, descending=EITHER)
 @SORTS.rule(1, descending=(False, False, True))
 def sort(row: Row, descending: bool = False) -> Row:
     return sorted(row, reverse=descending)
 
 
-@ORDERS.rule(1.2, scenes=scenes.SPARSE, descending=SELDOM)
+@ORDERS.rule(2.5, scenes=scenes.SPARSE, descending=SELDOM)
 def sort_and_pack(row: Row, descending: bool) -> Row:
     return sort(coloured(row), descending) + [0] * row.count(0)
 
@@ -163,33 +162,19 @@ def sort_by_frequency(row: Row, descending: bool) -> Row:
     return sorted(group_by_colour(row), key=row.count, reverse=descending)
 
 
-@ORDERS.rule(0.5, scenes=scenes.DIGITS)
-def bubble_once(row: Row) -> Row:
-    "One pass of bubble sort."
-    row = list(row)
-    for index in range(len(row) - 1):
-        row[index : index + 2] = sorted(row[index : index + 2])
-    return row
-
-
 @ORDERS.rule(5, scenes=scenes.GAPPY)
 def pack(row: Row) -> Row:
     "Gravity: the coloured cells fall to the left."
     return coloured(row) + [0] * row.count(0)
 
 
-@ORDERS.rule(0.7, scenes=scenes.GAPPY)
-def pack_outward(row: Row) -> Row:
-    half = len(row) // 2
-    return pack(row[:half]) + pack(row[half:][::-1])[::-1]
-
-
-@ORDERS.rule(0.7, scenes=scenes.GAPPY)
+@ORDERS.rule(1, scenes=scenes.GAPPY)
 def pack_in_centre(row: Row) -> Row:
     return shift(pack(row), row.count(0) // 2)
 
 # %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #bring-to-front
-@ORDERS.rule(3, mask=mixture({BY_VALUE: 5, BY_FREQUENCY: 1}))
+@ORDERS.rule(2.5, mask=BY_VALUE)
+@ORDERS.rule(2.5, mask=ONE_COLOUR)
 def bring_to_front(row: Row, mask: Mask) -> Row:
     chosen = mask(row)
     return [row[index] for index in sorted(range(len(row)), key=chosen.__getitem__, reverse=True)]
@@ -248,8 +233,10 @@ def copy_past_marker(row: Row, colour: int, backwards: bool) -> Row:
     return (copied + row[len(copied) :])[: len(row)]
 
 
-@ORDERS.rule(9, cut=SEGMENTS, edit=SIMPLE_ORDERS)
-@ORDERS.rule(5, cut=REGIONS, edit=SIMPLE_ORDERS)
+@ORDERS.rule(4, cut=SEGMENTS, edit=SIMPLE_ORDERS)
+@ORDERS.rule(1.5, cut=REGIONS, edit=SIMPLE_ORDERS)
+@ORDERS.rule(5, cut=SEGMENTS, edit=(reverse,))
+@ORDERS.rule(5.5, cut=REGIONS, edit=(reverse,))
 def within(row: Row, cut: Cut, edit: Edit) -> Row:
     "Edit each part as if it were a row."
     edited = list(row)
@@ -259,13 +246,12 @@ def within(row: Row, cut: Cut, edit: Edit) -> Row:
 
 
 SUBSEQUENCES = Family()
-SUBSEQUENCES.add(6, is_coloured, scenes.SPARSE)
+SUBSEQUENCES.add(10, is_coloured, scenes.SPARSE)
 SUBSEQUENCES.add(2, every_nth, scenes.DIGITS, period=(2,), phase=(0, 1))
 SUBSEQUENCES.add(1, has_parity, scenes.DIGITS, remainder=(0, 1))
-SUBSEQUENCES.add(0.5, is_not, mask=BY_VALUE)
 
 # %% ../../../nbs/reference/tasks/programs/row_orders.ipynb #among
-@ORDERS.rule(4, mask=SUBSEQUENCES, edit=mixture({SHUFFLES: 3, SORTS: 2}))
+@ORDERS.rule(3.5, mask=SUBSEQUENCES, edit=mixture({SHUFFLES: 3, SORTS: 2}))
 def among(row: Row, mask: Mask, edit: Edit) -> Row:
     "Edit the chosen cells as if they were a row. The others stay where they are."
     cells = chosen_cells(row, mask)

@@ -6,10 +6,10 @@
 __all__ = ['Paints', 'INKS', 'PAINTS', 'GAP_PAINTS', 'PIECES', 'SHAPES', 'CENTRES', 'PAINTING', 'Piece', 'one_colour',
            'key_colour', 'own_length', 'by_length_table', 'by_length_parity', 'in_turn', 'numbered',
            'by_rank_of_length', 'colours_reordered', 'colour_of_previous', 'longest_and_shortest_swapped', 'how_many',
-           'colour_plus_length', 'from_the_left', 'from_both_sides', 'paint', 'erase', 'keep', 'paint_two_ways',
-           'paint_two_blocks', 'head', 'tail', 'ends', 'centre', 'stripes', 'front_half', 'paint_piece', 'two_tone',
-           'count_along', 'stripe', 'length_at_head', 'edit_parts', 'make_uniform', 'mark_gaps', 'join_equal_colours',
-           'dye_from_dots', 'paint_margins']
+           'from_the_left', 'from_both_sides', 'paint', 'erase', 'keep', 'paint_two_ways', 'paint_two_blocks', 'head',
+           'tail', 'ends', 'centre', 'stripes', 'front_half', 'paint_piece', 'two_tone', 'count_along', 'stripe',
+           'length_at_head', 'edit_parts', 'make_uniform', 'mark_gaps', 'join_equal_colours', 'dye_from_dots',
+           'paint_margins']
 
 # %% ../../../nbs/reference/tasks/programs/row_painting.ipynb #imports
 from collections.abc import Callable
@@ -141,11 +141,6 @@ def how_many(row: Row, parts: Parts) -> Row:
     return [digit(len(parts))] * len(parts)
 
 # %% ../../../nbs/reference/tasks/programs/row_painting.ipynb #colour-plus-length
-@PAINTS.rule(0.4)
-def colour_plus_length(row: Row, parts: Parts) -> Row:
-    return [(row[part.start] + size(part)) % 10 for part in parts]
-
-
 @GAP_PAINTS.rule(5)
 def from_the_left(row: Row, parts: Parts) -> Row:
     return [row[part.start - 1] if part.start else 0 for part in parts]
@@ -156,7 +151,7 @@ def from_both_sides(row: Row, parts: Parts, digest: Summary) -> Row:
     return [digest([row[part.start - 1], row[part.stop % len(row)]]) for part in parts]
 
 # %% ../../../nbs/reference/tasks/programs/row_painting.ipynb #paint
-@PAINTING.rule(8, cut=THINGS, select=CHOOSY, paints=INKS)
+@PAINTING.rule(11, cut=THINGS, select=CHOOSY, paints=INKS)
 @PAINTING.rule(11, scenes=scenes.SEVERAL, cut=(blocks,), select=(every,), paints=PAINTS)
 @PAINTING.rule(2, cut=THINGS, select=SELECTIONS, paints=PAINTS)
 @PAINTING.rule(
@@ -182,7 +177,7 @@ def paint(row: Row, cut: Cut, select: Selection, paints: Paints) -> Row:
     return painted
 
 
-@PAINTING.rule(5, cut=THINGS, select=CHOOSY)
+@PAINTING.rule(6, cut=THINGS, select=CHOOSY)
 def erase(row: Row, cut: Cut, select: Selection) -> Row:
     erased = list(row)
     for part in select(row, cut(row)):
@@ -292,12 +287,12 @@ def length_at_head(cells: Row) -> Row:
     return [digit(len(cells))] + [0] * (len(cells) - 1)
 
 # %% ../../../nbs/reference/tasks/programs/row_painting.ipynb #edit-parts
-@PAINTING.rule(6, cut=THINGS, select=MOSTLY_ALL, edit=SHAPES)
+@PAINTING.rule(4.5, cut=THINGS, select=MOSTLY_ALL, edit=SHAPES)
 @PAINTING.rule(6, scenes=scenes.LONG_BLOCKS, cut=(blocks,), select=(every,), edit=SHAPES)
 @PAINTING.rule(1.5, scenes=scenes.ODD_BLOCKS, cut=(blocks,), select=(every,), edit=CENTRES)
 @PAINTING.rule(0.7, scenes=scenes.HEADED, cut=(objects,), select=(every,), edit=(reverse,))
 @PAINTING.rule(1, cut=THINGS, select=CHOOSY, edit=SUMS)
-@PAINTING.rule(1.5, cut=SEGMENTS, select=CHOOSY, edit=SIMPLE_ORDERS)
+@PAINTING.rule(0.6, cut=SEGMENTS, select=CHOOSY, edit=SIMPLE_ORDERS)
 @PAINTING.rule(
     1.5, scenes=mixture({scenes.MOTLEY: 2, scenes.ONE_MOTLEY: 1}), cut=(objects,), select=(every,), edit=SHUFFLES
 )
@@ -309,7 +304,7 @@ def edit_parts(row: Row, cut: Cut, select: Selection, edit: Edit) -> Row:
     return edited
 
 
-@PAINTING.rule(3, cut=SEGMENTS, digest=DIGESTS)
+@PAINTING.rule(2, cut=SEGMENTS, digest=DIGESTS)
 @PAINTING.rule(
     1.2,
     scenes=scenes.FLAWED,

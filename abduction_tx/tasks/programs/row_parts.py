@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Parts', 'Cut', 'Place', 'THINGS', 'SEGMENTS', 'REGIONS', 'PLACES', 'only', 'index_of_best', 'places_of',
            'coloured_places', 'size', 'runs', 'blocks', 'objects', 'blanks', 'gaps', 'chunks', 'halves',
-           'between_walls', 'rising_stretches', 'marker', 'extreme_cell', 'first_blank', 'lone_dot', 'span',
-           'between_markers', 'before', 'after', 'first_cells', 'inside', 'middle_cells', 'first_half', 'second_half']
+           'between_walls', 'marker', 'extreme_cell', 'first_of', 'lone_dot', 'span', 'between_markers', 'before',
+           'after', 'first_cells', 'inside', 'middle_cells', 'first_half', 'second_half']
 
 # %% ../../../nbs/reference/tasks/programs/row_parts.ipynb #imports
 from collections.abc import Callable, Sequence
@@ -119,13 +119,7 @@ def between_walls(row: Row, wall: int) -> Parts:
     return blocks([cell != wall for cell in row])
 
 
-@SEGMENTS.rule(0.2, scenes=scenes.DIGITS)
-def rising_stretches(row: Row) -> Parts:
-    falls = [index for index in range(1, len(row)) if row[index] <= row[index - 1]]
-    return _cut_at([0, *falls, len(row)])
-
-
-@PLACES.rule(6, colour=one_marker)
+@PLACES.rule(8, colour=one_marker)
 def marker(row: Row, colour: int) -> int:
     return only(places_of(row, colour))
 
@@ -135,9 +129,10 @@ def extreme_cell(row: Row, best: Callable) -> int:
     return index_of_best(row, best)
 
 
-@PLACES.rule(0.6, scenes=scenes.SPARSE)
-def first_blank(row: Row) -> int:
-    return only(places_of(row, 0)[:1])
+@PLACES.rule(0.6, scenes=scenes.SPARSE, colour=(0,))
+@PLACES.rule(1, colour=some_markers)
+def first_of(row: Row, colour: int) -> int:
+    return only(places_of(row, colour)[:1])
 
 # %% ../../../nbs/reference/tasks/programs/row_parts.ipynb #lone-dot
 def lone_dot(row: Row) -> int:
@@ -152,7 +147,7 @@ def span(row: Row) -> Parts:
     return [slice(places[0], places[-1] + 1)]
 
 
-@REGIONS.rule(3, colour=two_markers)
+@REGIONS.rule(5, colour=two_markers)
 def between_markers(row: Row, colour: int) -> Parts:
     places = places_of(row, colour)
     if len(places) != 2:
@@ -160,12 +155,12 @@ def between_markers(row: Row, colour: int) -> Parts:
     return _cut_at([places[0] + 1, places[1]])
 
 
-@REGIONS.rule(2, place=PLACES, inclusive=(False, False, True))
+@REGIONS.rule(2.5, place=PLACES, inclusive=(False, False, False, True))
 def before(row: Row, place: Place, inclusive: bool) -> Parts:
     return _cut_at([0, place(row) + 1 if inclusive else place(row)])
 
 
-@REGIONS.rule(2, place=PLACES, inclusive=(False, False, True))
+@REGIONS.rule(3, place=PLACES, inclusive=(False, False, False, True))
 def after(row: Row, place: Place, inclusive: bool) -> Parts:
     return _cut_at([place(row) if inclusive else place(row) + 1, len(row)])
 
@@ -185,7 +180,7 @@ def middle_cells(row: Row, reach: int) -> Parts:
     return inside(row, max(0, (len(row) - 1) // 2 - reach))
 
 
-@REGIONS.rule(1.2, multiple=2)
+@REGIONS.rule(1.8, multiple=2)
 def first_half(row: Row) -> Parts:
     return halves(row)[:1]
 

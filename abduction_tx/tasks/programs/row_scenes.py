@@ -6,19 +6,20 @@
 __all__ = ['Scene', 'DIGITS', 'FEW_COLOURS', 'SPARSE', 'BINARY', 'RUNS', 'DOTS', 'TWO_DOTS', 'PAIRED_DOTS', 'ONE_BLOCK', 'BLOCKS',
            'BLOCK_AND_DOT', 'TEMPLATE_AND_DOTS', 'ONE_MOTLEY', 'MOTLEY', 'FLAWED', 'PERIODIC', 'UNFINISHED', 'DAMAGED',
            'HOLED', 'SYMMETRIC', 'MAYBE_SYMMETRIC', 'LEADING', 'SMALL_NUMBERS', 'SMALL_DOTS', 'FEW_DOTS',
-           'COLOURS_AND_COUNTS', 'COUNTS_AND_COLOURS', 'PROGRESSION', 'SMALL_SUM', 'SHORT', 'STRETCHED', 'ODD_BLOCKS',
-           'LONG_BLOCKS', 'HEADED', 'TOUCHING_PAIRS', 'WANTED_DOTS', 'LIGHTS', 'BESIDE_MARKER', 'BESIDE_DOT',
-           'TWO_SIDES', 'KEYED_OBJECTS', 'SMALL_KEYED', 'MARKER_HERE', 'OBJECTS', 'SEVERAL', 'ROOMY', 'SINGLE', 'GAPPY',
-           'NUMBERS', 'REPEATS', 'VARIED', 'BOARDS', 'ANY', 'between', 'shuffled', 'digits', 'distinct_digits',
-           'few_colours', 'small_numbers', 'scattered', 'mostly_one_colour', 'small_sum', 'short', 'stretched', 'bits',
-           'touching_runs', 'dots', 'counted_dots', 'small_dots', 'paired_dots', 'few_blocks', 'many_blocks',
-           'sized_blocks', 'touching_pairs', 'block_and_dot', 'template_and_dots', 'motley_objects', 'headed_blocks',
-           'flawed_blocks', 'periodic', 'unfinished', 'evenly_spaced_dots', 'palindrome', 'damaged', 'half_empty',
-           'maybe_palindrome', 'leading_cells', 'counts_and_colours', 'progression', 'beside_a_pivot', 'two_sides',
-           'keyed', 'with_markers']
+           'COLOURS_AND_COUNTS', 'COUNTS_AND_COLOURS', 'PROGRESSION', 'SMALL_SUM', 'SHORT', 'FEW_DIGITS', 'STRETCHED',
+           'ODD_BLOCKS', 'LONG_BLOCKS', 'HEADED', 'TOUCHING_PAIRS', 'WANTED_DOTS', 'LIGHTS', 'FAVOURED', 'FRAMED',
+           'CROWDED', 'BESIDE_MARKER', 'BESIDE_DOT', 'TWO_SIDES', 'KEYED_OBJECTS', 'SMALL_KEYED', 'MARKER_HERE',
+           'OBJECTS', 'SEVERAL', 'ROOMY', 'SINGLE', 'GAPPY', 'NUMBERS', 'REPEATS', 'VARIED', 'BOARDS', 'ANY', 'between',
+           'shuffled', 'digits', 'favoured_digits', 'distinct_digits', 'few_colours', 'small_numbers', 'scattered',
+           'mostly_one_colour', 'small_sum', 'short', 'framed', 'stretched', 'bits', 'touching_runs', 'dots',
+           'counted_dots', 'small_dots', 'paired_dots', 'few_blocks', 'many_blocks', 'sized_blocks', 'crowded_blocks',
+           'touching_pairs', 'block_and_dot', 'template_and_dots', 'motley_objects', 'headed_blocks', 'flawed_blocks',
+           'periodic', 'unfinished', 'evenly_spaced_dots', 'palindrome', 'damaged', 'half_empty', 'maybe_palindrome',
+           'leading_cells', 'counts_and_colours', 'progression', 'beside_a_pivot', 'two_sides', 'keyed', 'with_markers']
 
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #imports
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from .row_rules import EITHER, SELDOM, Family, Row, mixture
@@ -56,6 +57,7 @@ COUNTS_AND_COLOURS = Family()
 PROGRESSION = Family()
 SMALL_SUM = Family()  # digits that seldom add up to more than 9
 SHORT = Family()
+FEW_DIGITS = Family()
 STRETCHED = Family()
 ODD_BLOCKS = Family()
 LONG_BLOCKS = Family()
@@ -63,6 +65,9 @@ HEADED = Family()
 TOUCHING_PAIRS = Family()
 WANTED_DOTS = Family()
 LIGHTS = Family()
+FAVOURED = Family()  # numbers, with more of the colours that the program looks for
+FRAMED = Family()  # another scene, with background at both ends
+CROWDED = Family()  # three blocks or more, even in a short row
 
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #beside-marker
 BESIDE_MARKER = Family()
@@ -111,6 +116,11 @@ def digits(length: int, colours: Row, chance: Random, zeros: bool) -> Row:
     return chance.choices([0, *colours] if zeros else colours, k=length)
 
 
+@FAVOURED.rule(1, favourites=(1, 1, 2), zeros=EITHER)
+def favoured_digits(length: int, colours: Row, chance: Random, favourites: int, zeros: bool) -> Row:
+    return digits(length, colours + colours[:favourites] * 2, chance, zeros)
+
+
 @DIGITS.rule(1.5, zeros=SELDOM)
 def distinct_digits(length: int, colours: Row, chance: Random, zeros: bool) -> Row:
     "No digit comes twice, unless the row is too long for that."
@@ -154,10 +164,16 @@ def small_sum(length: int, colours: Row, chance: Random, largest: int) -> Row:
     return shuffled(values + [0] * (length - len(values)), chance)[:length]
 
 
-@SMALL_SUM.rule(1, most=(4, 5, 6), whole=SMALL_NUMBERS)
+@SMALL_SUM.rule(1.5, most=(4, 5, 6, 7), whole=(partial(small_numbers, largest=3, smallest=0),))
+@FEW_DIGITS.rule(1, most=(4, 5, 6), whole=DIGITS)
 @SHORT.rule(1, most=(1, 2, 2, 3), whole=DIGITS)
 def short(length: int, colours: Row, chance: Random, most: int, whole: Scene) -> Row:
     return whole(length, colours, chance)[: between(max(1, most - 2), most, chance)]
+
+
+@FRAMED.rule(1, whole=mixture({DIGITS: 3, SPARSE: 1, RUNS: 1}))
+def framed(length: int, colours: Row, chance: Random, whole: Scene) -> Row:
+    return _lay_out([whole(between(max(2, length // 3), length - 2, chance), colours, chance)], length, chance)
 
 
 @STRETCHED.rule(1, times=(2, 2, 3), whole=DIGITS)
@@ -196,10 +212,10 @@ def counted_dots(length: int, colours: Row, chance: Random, count: int, variety:
 
 
 @SMALL_NUMBERS.rule(0.2, largest=(3, 4))
-@SMALL_DOTS.rule(1, largest=(3, 4, 5))
+@SMALL_DOTS.rule(1, largest=(3, 4, 5, 6))
 def small_dots(length: int, colours: Row, chance: Random, largest: int) -> Row:
     "Small numbers, each with room for that many cells after it."
-    values = chance.choices(range(1, largest + 1), k=between(1, 1 + length // 5, chance))
+    values = chance.choices(range(1, largest + 1), k=between(1, 1 + length // 7, chance))
     return _lay_out([[value] + [0] * value for value in values], length, chance, gap=0)
 
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #paired-dots
@@ -260,6 +276,17 @@ def sized_blocks(length: int, colours: Row, chance: Random, sizes: tuple[int, ..
     drawn += chance.choices(sizes, k=count)
     pieces = [[colour] * size for colour, size in zip(_palette(colours, variety, count, chance), drawn, strict=False)]
     return _lay_out(pieces, length, chance, gap)
+
+
+@BLOCKS.rule(1, variety=(1, 2, 9, 9), distinct=EITHER)
+@CROWDED.rule(1, variety=(1, 9, 9), distinct=(True, True, False))
+def crowded_blocks(length: int, colours: Row, chance: Random, variety: int, distinct: bool) -> Row:
+    "The lengths of the blocks all differ if they are to be `distinct`."
+    count = between(3, min(5, (length + 2) // 4), chance)
+    sizes = list(range(1, max(count, min(6, length // 3)) + 1))
+    sizes = shuffled(sizes, chance)[:count] if distinct else chance.choices(sizes[:4], k=count)
+    pieces = [[colour] * size for colour, size in zip(_palette(colours, variety, count, chance), sizes, strict=True)]
+    return _lay_out(pieces, length, chance)
 
 
 @TOUCHING_PAIRS.rule(1)
@@ -438,7 +465,8 @@ def with_markers(row: Row, markers: Row, chance: Random) -> Row:
     row = [0 if cell in markers else cell for cell in row]
     places = [index for index, cell in enumerate(row) if not cell]
     if len(places) < max(len(markers), len(row) / 3):
-        places = list(range(1, len(row) - 1))
+        margin = 1 if chance.random() < 0.7 else 0
+        places = list(range(margin, len(row) - margin))
     places = shuffled(places, chance)
     if MARKER_HERE in row:
         places.insert(0, row.index(MARKER_HERE))
@@ -447,13 +475,13 @@ def with_markers(row: Row, markers: Row, chance: Random) -> Row:
     return row
 
 # %% ../../../nbs/reference/tasks/programs/row_scenes.ipynb #objects
-OBJECTS = mixture({BLOCKS: 10, LONG_BLOCKS: 1, ONE_BLOCK: 2, DOTS: 1.5, MOTLEY: 1, RUNS: 1, BLOCK_AND_DOT: 0.5})
-SEVERAL = mixture({BLOCKS: 6, RUNS: 1})
+OBJECTS = mixture({BLOCKS: 9, CROWDED: 2, LONG_BLOCKS: 1, ONE_BLOCK: 2, DOTS: 1.5, MOTLEY: 1, RUNS: 1.5})
+SEVERAL = mixture({BLOCKS: 5, CROWDED: 3, RUNS: 1})
 ROOMY = mixture({BLOCKS: 4, ONE_BLOCK: 3, DOTS: 4, ONE_MOTLEY: 1, MOTLEY: 1, BLOCK_AND_DOT: 0.5})
 SINGLE = mixture({ONE_BLOCK: 1, ONE_MOTLEY: 1})
-GAPPY = mixture({SPARSE: 4, DOTS: 3, BLOCKS: 3, MOTLEY: 2, ONE_MOTLEY: 1, BINARY: 0.5})
+GAPPY = mixture({SPARSE: 4, DOTS: 3, BLOCKS: 3, MOTLEY: 2, ONE_MOTLEY: 1, BINARY: 0.5, FRAMED: 0.5})
 NUMBERS = mixture({DIGITS: 7, SPARSE: 2, FEW_COLOURS: 1})
-REPEATS = mixture({FEW_COLOURS: 4, RUNS: 3, DIGITS: 2, SPARSE: 2, BLOCKS: 1})
+REPEATS = mixture({FEW_COLOURS: 3.5, FAVOURED: 3, RUNS: 2, DIGITS: 2, SPARSE: 2, BLOCKS: 1})
 VARIED = mixture({DIGITS: 10, SPARSE: 4, FEW_COLOURS: 2, RUNS: 1.5, BLOCKS: 1.5, MOTLEY: 1, DOTS: 0.5})
 BOARDS = mixture({SPARSE: 3, DOTS: 3, BINARY: 2, BLOCKS: 2, DIGITS: 2})
 ANY = mixture({VARIED: 8, OBJECTS: 4, GAPPY: 3, REPEATS: 2, BINARY: 1, PERIODIC: 0.3, SYMMETRIC: 0.3, FLAWED: 0.3})

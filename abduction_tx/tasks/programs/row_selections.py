@@ -4,10 +4,9 @@
 
 # %% auto #0
 __all__ = ['Selection', 'ALL', 'ONE', 'SOME', 'OTHERS', 'GAP_SELECTIONS', 'CHOOSY', 'SELECTIONS', 'MOSTLY_ALL', 'every', 'nth',
-           'middle', 'extreme', 'longest', 'shortest', 'second_longest', 'by_distance_to_marker', 'joint_extreme',
-           'by_length', 'by_parity', 'containing', 'containing_key_colour', 'every_other', 'outer_or_inner',
-           'by_uniqueness', 'by_touching_an_end', 'on_one_side', 'touching_marker', 'against_previous_part',
-           'by_symmetry', 'by_sides', 'all_but', 'of_several']
+           'middle', 'extreme', 'longest', 'shortest', 'by_distance_to_marker', 'joint_extreme', 'by_length',
+           'by_parity', 'containing', 'containing_key_colour', 'every_other', 'outer_or_inner', 'by_uniqueness',
+           'by_touching_an_end', 'on_one_side', 'touching_marker', 'by_sides', 'all_but', 'of_several']
 
 # %% ../../../nbs/reference/tasks/programs/row_selections.ipynb #imports
 from collections.abc import Callable
@@ -39,7 +38,7 @@ def every(row: Row, parts: Parts) -> Parts:
     return parts
 
 
-@ONE.rule(5, number=(0, 0, 0, 0, -1, -1, -1, -1, 1, 1, 2, -2))
+@ONE.rule(5, number=(0, 0, 0, 0, -1, -1, -1, 1, 1, 1, 2))
 @GAP_SELECTIONS.rule(0.7, number=(0, -1))
 def nth(row: Row, parts: Parts, number: int) -> Parts:
     return [parts[number]] if -len(parts) <= number < len(parts) else []
@@ -64,12 +63,6 @@ def shortest(row: Row, parts: Parts) -> Parts:
     return extreme(row, parts, length, min)
 
 
-@ONE.rule(0.3)
-def second_longest(row: Row, parts: Parts) -> Parts:
-    first = longest(row, parts)
-    return longest(row, [part for part in parts if part not in first])
-
-
 @ONE.rule(0.5, colour=one_marker, best=(min, min, max))
 def by_distance_to_marker(row: Row, parts: Parts, colour: int, best: Callable) -> Parts:
     place = marker(row, colour)
@@ -84,7 +77,7 @@ def joint_extreme(row: Row, parts: Parts, measure: Summary, best: Callable) -> P
 
 
 @SOME.rule(3, compare=(eq,), limit=(1, 1, 1, 2, 2, 3))
-@SOME.rule(3, compare=(gt, gt, le), limit=(1, 2, 2, 2, 3))
+@SOME.rule(4.5, compare=(gt, gt, le), limit=(1, 2, 2, 2, 3))
 @GAP_SELECTIONS.rule(2.5, compare=(eq, le, le, ge), limit=(1, 1, 2, 2, 3))
 def by_length(row: Row, parts: Parts, compare: Comparison, limit: int) -> Parts:
     return [part for part in parts if compare(size(part), limit)]
@@ -138,16 +131,6 @@ def on_one_side(row: Row, parts: Parts, colour: int, left: bool) -> Parts:
 def touching_marker(row: Row, parts: Parts, colour: int) -> Parts:
     place = marker(row, colour)
     return [part for part in parts if place in (part.start - 1, part.stop)]
-
-
-@SOME.rule(0.3, compare=(gt, le, eq))
-def against_previous_part(row: Row, parts: Parts, compare: Comparison) -> Parts:
-    return [part for previous, part in zip(parts, parts[1:], strict=False) if compare(size(part), size(previous))]
-
-
-@SOME.rule(0.3, scenes=scenes.MOTLEY, symmetric=EITHER)
-def by_symmetry(row: Row, parts: Parts, symmetric: bool) -> Parts:
-    return [part for part in parts if (row[part] == row[part][::-1]) == symmetric]
 
 
 @GAP_SELECTIONS.rule(4, scenes=mixture({scenes.PAIRED_DOTS: 2, scenes.GAPPY: 1}), compare=(eq, eq, eq, eq, ne))

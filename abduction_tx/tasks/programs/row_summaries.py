@@ -7,12 +7,10 @@ __all__ = ['Summary', 'KEY_COLOURS', 'COUNTS', 'STATISTICS', 'SUMMARIES', 'MEASU
            'first_colour', 'last_colour', 'largest', 'smallest', 'colour_by_frequency', 'colour_by_length',
            'first_cell', 'last_cell', 'middle_cell', 'cell_after_marker', 'coloured_count', 'count_of', 'block_count',
            'object_count', 'colour_count', 'block_length', 'distance_between_ends', 'leading_blanks', 'position',
-           'length', 'total', 'last_digit_of_sum', 'spread', 'median', 'mean', 'second_largest', 'parity',
-           'last_digit_of_product']
+           'length', 'total', 'last_digit_of_sum', 'spread', 'median', 'mean', 'parity']
 
 # %% ../../../nbs/reference/tasks/programs/row_summaries.ipynb #imports
 from collections.abc import Callable
-from math import prod
 
 from . import row_scenes as scenes
 from .language import Unfit
@@ -25,7 +23,7 @@ Summary = Callable[[Row], int]
 KEY_COLOURS = Family()  # a colour that stands out
 COUNTS = Family()
 STATISTICS = Family(scenes.NUMBERS)
-SUMMARIES = mixture({KEY_COLOURS: 4, COUNTS: 4, STATISTICS: 2})
+SUMMARIES = mixture({KEY_COLOURS: 4, COUNTS: 5, STATISTICS: 2.2})
 MEASURES = Family()  # by which objects are compared
 DIGESTS = Family()  # what a few mixed cells come to
 
@@ -102,12 +100,12 @@ def cell_after_marker(row: Row, colour: int) -> int:
     return row[row.index(colour) + 1]
 
 
-@COUNTS.rule(4, scenes=scenes.GAPPY)
+@COUNTS.rule(5, scenes=mixture({scenes.GAPPY: 1, scenes.DOTS: 1}))
 def coloured_count(row: Row) -> int:
     return len(row) - row.count(0)
 
 
-@COUNTS.rule(2, scenes=scenes.REPEATS, colour=wanted)
+@COUNTS.rule(2.5, scenes=scenes.REPEATS, colour=wanted)
 @COUNTS.rule(1, scenes=scenes.SPARSE, colour=(0,))
 def count_of(row: Row, colour: int) -> int:
     return row.count(colour)
@@ -162,41 +160,29 @@ def total(row: Row) -> int:
     return sum(row)
 
 
-@STATISTICS.rule(3, scenes=scenes.SMALL_SUM)
-@STATISTICS.rule(3)
-@DIGESTS.rule(3)
+@STATISTICS.rule(6, scenes=scenes.SMALL_SUM)
+@STATISTICS.rule(2, scenes=scenes.FEW_DIGITS)
+@DIGESTS.rule(1.5)
 def last_digit_of_sum(row: Row) -> int:
     return sum(row) % 10
 
 # %% ../../../nbs/reference/tasks/programs/row_summaries.ipynb #spread
 @STATISTICS.rule(1)
-@DIGESTS.rule(0.8)
 def spread(row: Row) -> int:
     return max(row) - min(row)
 
 
 @STATISTICS.rule(0.7)
-@DIGESTS.rule(0.3)
 def median(row: Row) -> int:
     return sorted(row)[len(row) // 2]
 
 
 @STATISTICS.rule(0.4)
-@DIGESTS.rule(0.4)
+@DIGESTS.rule(0.2)
 def mean(row: Row) -> int:
     return sum(row) // len(row)
-
-
-@STATISTICS.rule(0.5)
-def second_largest(row: Row) -> int:
-    return sorted(set(row))[-2:][0]
 
 
 @STATISTICS.rule(0.7, scenes=scenes.BINARY)
 def parity(row: Row) -> int:
     return coloured_count(row) % 2
-
-
-@DIGESTS.rule(0.3)
-def last_digit_of_product(row: Row) -> int:
-    return prod(row) % 10

@@ -50,17 +50,17 @@ class Group(NamedTuple):
 
 
 GROUPS = {
-    "painting objects": Group(PAINTING, 1, 19, needs_room=True),
+    "painting objects": Group(PAINTING, 1, 18, needs_room=True),
     "moving objects": Group(MOVING, 1, 14, needs_room=True),
-    "objects on another background": Group(ON_BACKGROUND, 1, 0.8, needs_room=True),
-    "orders and symmetries": Group(ORDERS, 2, 14),
+    "objects on another background": Group(ON_BACKGROUND, 1, 0.5, needs_room=True),
+    "orders and symmetries": Group(ORDERS, 2, 15),
     "cells and neighbours": Group(CELLS, 2, 12),
-    "colour tables": Group(RECOLOURINGS, 3, 6),
-    "arithmetic": Group(ARITHMETIC, 3, 7),
-    "periodic patterns": Group(PATTERNS, 3, 4.5, needs_room=True),
-    "markers, keys and games": Group(GAMES, 4, 6),
-    "counting": Group(COUNTING, 4, 8),
-    "other lengths": Group(LENGTHS, 4, 14),
+    "colour tables": Group(RECOLOURINGS, 3, 5),
+    "arithmetic": Group(ARITHMETIC, 3, 6),
+    "periodic patterns": Group(PATTERNS, 3, 3.8, needs_room=True),
+    "markers, keys and games": Group(GAMES, 4, 6.5),
+    "counting": Group(COUNTING, 4, 8.5),
+    "other lengths": Group(LENGTHS, 4, 16),
 }
 PLAIN_GROUPS = [
     Group(plain.PLAIN_OBJECTS, 1, 2.5, needs_room=True),
@@ -84,13 +84,12 @@ def _recipes(breadth: int, canvas: int) -> Menu[tuple[Family, ...]]:
     plain_step = _any_of(PLAIN_GROUPS, breadth, canvas)
     return Menu(
         {
-            (any_step,): 72,
-            (plain_step,): 5,
-            (plain_step, plain_step): 12,
-            (any_step, plain_step): 5.5,
-            (plain_step, any_step): 2.5,
-            (any_step, any_step): 1,
-            (plain_step, plain_step, plain_step): 2,
+            (any_step,): 82,
+            (plain_step,): 4.5,
+            (plain_step, plain_step): 10,
+            (any_step, plain_step): 2,
+            (plain_step, any_step): 1,
+            (plain_step, plain_step, plain_step): 0.5,
         }
     )
 
@@ -153,9 +152,10 @@ class _Inputs:
 def _try_scenes(program: list[Step], setting: RowSetting, pairs: int) -> Drawn | None:
     "An episode of the program, on one of a few scenes. Now and then the first is any scene at all."
     suitable = setting.scenes or scenes.VARIED
-    for family in (scenes.ANY if setting.maybe(0.08) else suitable, suitable, suitable):
+    for family in (scenes.ANY if setting.maybe(0.08) else suitable, suitable, suitable, suitable):
         inputs = _Inputs(setting, family)
-        drawn = draw_examples(program, inputs.draw, setting, pairs, inputs.key, patience=4)
+        some_idle = setting.maybe(0.3)  # people seldom show a pair in which nothing happens
+        drawn = draw_examples(program, inputs.draw, setting, pairs, inputs.key, patience=5, some_idle=some_idle)
         if drawn:
             return drawn
     return None
