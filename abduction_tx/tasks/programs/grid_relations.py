@@ -79,9 +79,17 @@ def connect(setting: GridSetting) -> GridStep:
 @STEPS.add(20)
 def span(setting: GridSetting) -> GridStep:
     "Two dots of one colour, or of any, span a rectangle, its outline, its corners or an L."
-    kind = setting.pick("full", "full", "outline", "outline", "corners", "bend", "bend")
+    kind = setting.pick("full", "full", "outline", "outline", "corners", "corners", "bend", "bend")
     mixed = setting.maybe(0.25)
     ink = setting.new_colour() if mixed or setting.maybe(0.25) else 0
+
+    def add_third_corners(grid: Grid) -> None:
+        for part in LAYERS.parts(grid):
+            free = [corner for corner in part.box.corners() if corner not in part.cells]
+            paint(grid, {setting.one_of(free): part.colour})
+
+    if kind == "corners" and not mixed and setting.maybe():
+        setting.touches.append(add_third_corners)
 
     def apply(grid: Grid) -> Grid:
         cells: Cells = {}

@@ -132,6 +132,8 @@ def squeeze(setting: GridSetting) -> GridStep:
 def downscale(setting: GridSetting) -> GridStep:
     "One cell for each square block."
     side = setting.pick(2, 3) if setting.canvas >= 6 else 2
+    setting.colour_counts = (2, 3, 4, 5)
+    setting.same_size = True
     setting.tallest = setting.widest = setting.canvas - setting.canvas % side
 
     def apply(grid: Grid) -> Grid:
@@ -222,6 +224,7 @@ def count(setting: GridSetting) -> GridStep:
         number = len(colours)
         require(len(set(colours)) == 1)
         if layout == "filled":
+            require(number <= width * width)
             return painted(blank(width, width), {divmod(index, width): colours[0] for index in range(number)})
         if layout == "gauge":
             require(number <= 5)
@@ -339,7 +342,7 @@ def extend(setting: GridSetting) -> GridStep:
     "A repeating pattern goes on to the width of the canvas, and perhaps to its height."
     setting.make_room(margin=setting.between(1, setting.canvas // 2))
     both = setting.maybe(0.4)
-    setting.colour_counts = (1, 2, 3, 3)
+    setting.colour_counts = (2, 2, 3, 4)
 
     def apply(grid: Grid) -> Grid:
         return continued(grid, setting.canvas if both else len(grid), setting.canvas)
@@ -360,9 +363,14 @@ def pad(setting: GridSetting) -> GridStep:
     return Step("pad", apply, scenes.TEXTURES)
 
 
+_FITTING: Menu[Maker] = Menu(
+    {count: 12, crop_to_part: 8, histogram: 4, classify: 4, combine_panels: 2, squeeze: 2, crop_to_zone: 1}
+)
+
+
 def on_same_grid(setting: GridSetting) -> GridStep:
     "A smaller result, drawn in a corner or the centre of an empty grid, or repeated all over it."
-    step = SMALLER.draw(setting.chance)(setting)
+    step = _FITTING.draw(setting.chance)(setting)
     where = setting.pick("corner", "corner", "corner", "centre", "centre", "repeated")
 
     def apply(grid: Grid) -> Grid:

@@ -349,6 +349,22 @@ def zones(height: int, width: int) -> dict[str, list[Place]]:
 Zone = Callable[[Grid], list[Place]]
 
 
+def _freehand_zone(setting: GridSetting) -> Zone:
+    "Any places, mostly symmetric ones, which stay the same for the whole episode."
+    setting.same_size = True
+    paint_zone = setting.pick(scenes.symmetric, scenes.symmetric, scenes.one_shape)(setting)
+
+    @cache
+    def places(height: int, width: int) -> list[Place]:
+        return places_of(paint_zone(height, width, [1, 2]), 1)
+
+    def zone(grid: Grid) -> list[Place]:
+        setting.note(places, size_of(grid))
+        return places(*size_of(grid))
+
+    return zone
+
+
 def draw_zone(setting: GridSetting) -> Zone:
     name = setting.one_of([*zones(5, 5), "everywhere", "border", "border", "inside", "half", "cross", "diagonals"])
     inverted = setting.maybe(0.2)
@@ -363,7 +379,7 @@ def draw_zone(setting: GridSetting) -> Zone:
 @STEPS.add(40)
 def paint_zone(setting: GridSetting) -> GridStep:
     "A zone is erased, or painted in a fixed colour or in one that is read from the grid."
-    zone = draw_zone(setting)
+    zone = _freehand_zone(setting) if setting.canvas <= 7 and setting.maybe(0.15) else draw_zone(setting)
     kind = setting.pick("erase", "erase", "fixed", "fixed", "read", "read", "read")
     fixed = 0 if kind == "erase" else setting.new_colour()
     source = setting.pick("commonest", "commonest", "rarest", "centre", "first cell")

@@ -22,7 +22,7 @@ from .language import COLOURS, Drawn, Menu, Unfit, draw_examples
 # %% ../../../nbs/reference/tasks/programs/grids.ipynb #steps
 SAME_SIZE = Menu(
     {grid_actions.STEPS: 44, grid_whole.STEPS: 30, grid_colours.STEPS: 14, grid_relations.STEPS: 9}
-    | {Menu({grid_sizes.on_same_grid: 1}): 3}
+    | {Menu({grid_sizes.on_same_grid: 1}): 4}
 )
 OTHER_SIZE = Menu({grid_sizes.SMALLER: 60, grid_sizes.LARGER: 40})
 PLAIN = Menu(
