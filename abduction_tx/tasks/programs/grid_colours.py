@@ -29,6 +29,7 @@ from abduction_tx.tasks.programs.grid_cells import (
     require,
     winner,
 )
+from .grid_markers import want_key, want_markers
 from .grid_setting import WAYS, GridSetting, GridStep, Maker
 from .grid_whole import rolled
 from .language import COLOURS, Menu, Step
@@ -137,7 +138,7 @@ def follow_key(setting: GridSetting) -> GridStep:
         setting.colour_counts = (2,)
         return Step("follow_key", apply, Menu({scenes.with_dots(scenes.one_shape): 1, scenes.spotted_shapes: 1}))
     if single:
-        scenes.want_key(setting)
+        want_key(setting)
     else:
         setting.touches.append(add_keys)
     return Step("follow_key", apply, Menu({scenes.one_shape: 2, scenes.sparse_noise: 1, scenes.shapes: 1}))
@@ -217,7 +218,7 @@ def find_pattern(setting: GridSetting) -> GridStep:
 def flood(setting: GridSetting) -> GridStep:
     "Paint runs from each marker through the background, or through the object that it touches."
     in_objects = setting.maybe(0.35)
-    marker = scenes.want_markers(setting, "on" if in_objects else "anywhere", most=setting.pick(1, 1, 2))
+    marker = want_markers(setting, "on" if in_objects else "anywhere", most=setting.pick(1, 1, 2))
 
     def apply(grid: Grid) -> Grid:
         cells = (

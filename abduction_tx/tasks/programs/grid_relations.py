@@ -8,7 +8,6 @@ __all__ = ['STEPS', 'connections', 'connect', 'span', 'crossings', 'to_markers',
 
 # %% ../../../nbs/reference/tasks/programs/grid_relations.ipynb #imports
 from . import grid_scenes as scenes
-from .grid_actions import slid
 from abduction_tx.tasks.programs.grid_cells import (
     DOWN,
     RIGHT,
@@ -33,6 +32,8 @@ from abduction_tx.tasks.programs.grid_cells import (
     size_of,
     winner,
 )
+from .grid_markers import want_markers
+from .grid_motions import slid
 from .grid_parts import EVERYTHING, LAYERS, OBJECTS, Part
 from .grid_setting import GridSetting, GridStep, Maker
 from .grid_shapes import glyph, motley
@@ -142,7 +143,7 @@ def crossings(setting: GridSetting) -> GridStep:
 def to_markers(setting: GridSetting) -> GridStep:
     "The picture is copied or moved onto the markers, by its centre or its first corner."
     moves = setting.maybe(0.4)
-    marker = scenes.want_markers(setting, "apart", most=1 if moves else 2)
+    marker = want_markers(setting, "apart", most=1 if moves else 2)
     by_centre = setting.maybe(0.6)
     recolours = setting.maybe(0.3)
 

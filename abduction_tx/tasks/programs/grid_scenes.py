@@ -7,17 +7,16 @@ __all__ = ['Painter', 'Scene', 'one_dot', 'two_dots', 'few_dots', 'straight_pair
            'two_shapes', 'uneven_shapes', 'rectangles', 'segments', 'frames', 'open_and_shut', 'motley_shapes',
            'motley_shape', 'spotted_shapes', 'sparse_noise', 'noise', 'patch', 'one_side', 'one_row', 'shapes_and_dots',
            'frames_and_dots', 'wall_and_dots', 'wall_and_shapes', 'DOTS', 'OBJECTS', 'FIGURES', 'MOTLEY', 'ENCLOSURES',
-           'TEXTURES', 'PICTURES', 'ANY', 'counted_dots', 'dots', 'edge_dots', 'lined_up', 'loose_pairs', 'shapes_of',
-           'copies', 'with_dots', 'filled_frames', 'random_box', 'overlapping', 'path', 'lines', 'bars', 'stripes',
-           'bands', 'walled', 'noise_of', 'full_noise', 'patches', 'blocks', 'symmetric_under', 'symmetric', 'periodic',
-           'stencil', 'confined', 'panels_of', 'panels', 'draw_scene', 'want_markers', 'want_key']
+           'TEXTURES', 'PICTURES', 'ANY', 'sprinkle', 'counted_dots', 'dots', 'edge_dots', 'lined_up', 'loose_pairs',
+           'shapes_of', 'copies', 'with_dots', 'filled_frames', 'random_box', 'overlapping', 'path', 'lines', 'bars',
+           'stripes', 'bands', 'walled', 'noise_of', 'full_noise', 'patches', 'blocks', 'symmetric_under', 'symmetric',
+           'periodic', 'stencil', 'confined', 'panels_of', 'panels', 'stacked_panels', 'either', 'draw_scene']
 
 # %% ../../../nbs/reference/tasks/programs/grid_scenes.ipynb #imports
 from collections.abc import Callable
 from functools import cache
 
 from abduction_tx.tasks.programs.grid_cells import (
-    AROUND,
     DIAGONAL,
     STRAIGHT,
     Box,
@@ -37,7 +36,7 @@ from abduction_tx.tasks.programs.grid_cells import (
     painted,
     places_of,
     ray,
-    reached,
+    require,
     transpose,
     upend,
     whole,
@@ -60,13 +59,13 @@ from abduction_tx.tasks.programs.grid_shapes import (
     spotted,
     square,
 )
-from .language import COLOURS, Menu
+from .language import Menu
 
 Painter = Callable[[int, int, list[int]], Grid]
 Scene = Callable[[GridSetting], Painter]
 
 # %% ../../../nbs/reference/tasks/programs/grid_scenes.ipynb #dots
-def _sprinkle(setting: GridSetting, grid: Grid, places: list[Place], count: int, colours: list[int]) -> Grid:
+def sprinkle(setting: GridSetting, grid: Grid, places: list[Place], count: int, colours: list[int]) -> Grid:
     for number, (row, column) in enumerate(setting.chance.sample(places, min(count, len(places)))):
         grid[row][column] = colours[number] if number < len(colours) else setting.one_of(colours)
     return grid
@@ -111,7 +110,7 @@ def edge_dots(setting: GridSetting) -> Painter:
         }
         grid = blank(height, width)
         for places in lines[sides]:
-            _sprinkle(setting, grid, places, setting.between(1, width // 2 + 1), colours)
+            sprinkle(setting, grid, places, setting.between(1, width // 2 + 1), colours)
         return grid
 
     return painter
@@ -137,7 +136,7 @@ def lined_up(ways: tuple[Place, ...]) -> Scene:
                     other = colour if alike else colours[(placed + 1) % len(colours)]
                     paint(grid, {start: colour, setting.one_of(ends): other}, behind=True)
                     placed += 1
-            return _sprinkle(setting, grid, places_of(grid, 0), setting.between(0, strays), colours[::-1])
+            return sprinkle(setting, grid, places_of(grid, 0), setting.between(0, strays), colours[::-1])
 
         return painter
 
@@ -152,7 +151,7 @@ def loose_pairs(setting: GridSetting) -> Painter:
 
     def painter(height: int, width: int, colours: list[int]) -> Grid:
         used = colours[: setting.between(1, min(3, width // 3 + 1))]
-        return _sprinkle(setting, blank(height, width), list(all_places(height, width)), 2 * len(used), used * 2)
+        return sprinkle(setting, blank(height, width), list(all_places(height, width)), 2 * len(used), used * 2)
 
     return painter
 
@@ -223,7 +222,7 @@ def with_dots(base: Scene) -> Scene:
         def painter(height: int, width: int, colours: list[int]) -> Grid:
             half = (len(colours) + 1) // 2
             grid = paint_base(height, width, colours[:half])
-            return _sprinkle(setting, grid, places_of(grid, 0), setting.between(1, most), colours[half:] or colours)
+            return sprinkle(setting, grid, places_of(grid, 0), setting.between(1, most), colours[half:] or colours)
 
         return painter
 
@@ -534,6 +533,40 @@ def panels(setting: GridSetting) -> Painter:
     more = [(3, 3), (3, 3), (1, 3), (2, 3)] if setting.canvas >= 8 else []
     return panels_of((1, 2), (2, 2), (2, 2), *more, ruled=1)(setting)
 
+# %% ../../../nbs/reference/tasks/programs/grid_scenes.ipynb #stacked
+def stacked_panels(down: int, across: int, gap: int) -> Scene:
+    "Panels of noise that are nearly square. Mostly each keeps a colour of its own for the whole episode."
+
+    def scene(setting: GridSetting) -> Painter:
+        rule = setting.new_colour()
+        inks = [setting.new_colour() for _ in range(down * across)]
+        colouring = setting.pick("own", "own", "own", "own", "shared", "changing")
+        paint_panel = noise_of(0.35, 0.5, 0.5, 0.6)(setting)
+        wide = (setting.canvas + gap) // across - gap
+        require(wide > 0)
+        tall = min(max(2, wide + setting.pick(-1, 0, 0, 0, 1, 2)), (setting.canvas + gap) // down - gap)
+        if setting.canvas <= 5 and setting.maybe(0.7):
+            tall = (setting.canvas + gap) // down - gap
+
+        def painter(height: int, width: int, colours: list[int]) -> Grid:
+            grid = blank(down * (tall + gap) - gap, across * (wide + gap) - gap, rule)
+            for ink, (row, column) in zip(inks, all_places(down, across), strict=True):
+                palette = {"own": [ink], "shared": inks[:1], "changing": colours}[colouring]
+                paint(grid, laid(paint_panel(tall, wide, palette), row * (tall + gap), column * (wide + gap)))
+            return grid
+
+        return painter
+
+    return scene
+
+
+def either(*options: Scene) -> Scene:
+    def scene(setting: GridSetting) -> Painter:
+        painters = [option(setting) for option in options]
+        return lambda height, width, colours: setting.one_of(painters)(height, width, colours)
+
+    return scene
+
 # %% ../../../nbs/reference/tasks/programs/grid_scenes.ipynb #menus
 shapes_and_dots = with_dots(few_shapes)
 frames_and_dots = with_dots(frames)
@@ -596,38 +629,3 @@ def draw_scene(setting: GridSetting, scene: Scene) -> Callable[[], Grid]:
         return grid
 
     return draw_input
-
-# %% ../../../nbs/reference/tasks/programs/grid_scenes.ipynb #markers
-def want_markers(setting: GridSetting, where: str = "apart", most: int = 1) -> int:
-    "The colour of markers that every input will have: `apart`, `beside` or `on` something, or `anywhere`."
-    if setting.marker:
-        return setting.marker
-    setting.marker = setting.new_colour()
-
-    def add_markers(grid: Grid) -> None:
-        cells = coloured(grid)
-        places = list(cells) if where == "on" else places_of(grid, 0)
-        if where == "apart":
-            near = reached(cells, AROUND)
-            places = [place for place in places if place not in near]
-        if where == "beside":
-            near = reached(cells, STRAIGHT)
-            places = [place for place in places if place in near]
-        _sprinkle(setting, grid, places, setting.between(1, most), [setting.marker])
-
-    setting.touches.append(add_markers)
-    return setting.marker
-
-
-def want_key(setting: GridSetting, choices: int = 6) -> None:
-    "Every input will have a key in its first cell, in one of so many colours."
-    colours = [setting.new_colour() for _ in range(min(choices, 4))]
-    if choices > 4:
-        colours = list(COLOURS)
-
-    def add_key(grid: Grid) -> None:
-        grid[0][0] = setting.one_of(
-            [colour for colour in colours if not any(colour in line for line in grid)] or colours
-        )
-
-    setting.touches.append(add_key)
