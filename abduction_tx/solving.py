@@ -27,6 +27,7 @@ from .nvib.dirichlet import Mixture
 from .progress import Bar, progress_bar
 from .search.base import Chain, Search
 from .search.config import SearchConfig
+from .search.names import checked_names
 from .search.panel import convene, episodes_at_once
 from .search.registry import SEARCHES, search_class
 from .search.voters import Viewed, Voter, examples_of, hold_out, make_voters
@@ -91,6 +92,7 @@ class _Teller(NamedTuple):
             attempts.append(tuple(answers)[: self.attempts])
         winner = firsts[0].voter
         *between, last = (self.items(rows, winner.episode.view, known) for rows in winner.stages)
+        stages = [[example.input for example in known.examples], *(rows[:shown] for rows in (*between, last))]
         fitted: dict[Pair, Item] = dict(zip(known.examples, last[:shown], strict=True))
         predictions = tuple(answers[0] for answers in attempts)
         signs = tuple(signs_of(first, voters) for first in firsts)
@@ -102,7 +104,7 @@ class _Teller(NamedTuple):
             search=self.search,
             steps=sum(voter.chain.steps for voter in voters),
             hypotheses=tuple(link[0] for link in winner.chain.links),
-            chain=winner.chain.names,
+            chain=checked_names(self.task, winner.chain.names, stages),
             intermediates=tuple(zip(*(stage[shown:] for stage in between), strict=True)),
             warnings=tuple(self.task.warnings(known, predictions)),
             confidence=tuple(confidence(each, self.calibration) for each in signs),

@@ -16,10 +16,13 @@ from torch import Tensor
 from ..models.abduction import rows_right, token_losses
 from ..models.base import Network
 from ..nvib.dirichlet import Mixture
-from .base import Chain, Search, join
+from .base import Chain, Search
 from .config import SearchConfig
 from .gradient import gradient_search
+from .names import OWN, REFINED
+from .trials import guess, held_out_losses, try_out
 from ..tasks.base import Batch, Task
+from ..tasks.canvas_tokens import OUTSIDE
 
 # %% ../../nbs/5_exploring/2_chained_hypotheses.ipynb #library
 @torch.no_grad()
@@ -50,32 +53,6 @@ class Library:
     def link(self, entry: int) -> Mixture:
         return self.hypotheses[entry : entry + 1]
 
-# %% ../../nbs/5_exploring/2_chained_hypotheses.ipynb #try-all
-_ROWS_AT_ONCE = 108  # few enough that a layer's activations stay in the processor's cache
-
-
-class _Tried(NamedTuple):
-    results: Tensor  # [hypotheses, rows, cells]
-    losses: Tensor  # [hypotheses, rows]
-
-
-def _run(network: Network, hypotheses: Mixture, rows: Tensor, outputs: Tensor) -> _Tried:
-    "Apply each hypothesis to its rows [hypotheses, rows, cells], and score the results against `outputs`."
-    size = max(1, _ROWS_AT_ONCE // rows.shape[1])
-    results, losses = [], []
-    for first in range(0, len(rows), size):
-        some = rows[first : first + size]
-        log_probs = network.decode(hypotheses[first : first + size], some, some)
-        results.append(log_probs.argmax(-1))
-        losses.append(token_losses(log_probs, outputs.expand_as(some)).sum(-1))
-    return _Tried(torch.cat(results), torch.cat(losses))
-
-
-def _guess(network: Network, states: Tensor, outputs: Tensor) -> Mixture:
-    "The encoder's own hypothesis for getting from each state [examples, cells] to `outputs`."
-    parts = states.split(_ROWS_AT_ONCE // len(outputs))
-    return join([network.hypothesise(some, outputs.expand_as(some)) for some in parts])
-
 # %% ../../nbs/5_exploring/2_chained_hypotheses.ipynb #last-link
 _SHORTLIST = 24
 
@@ -85,20 +62,23 @@ class _Ending(NamedTuple):
     name: str
     link: Mixture
     fits: bool  # does it explain the examples?
+    loss: float
 
 
 def _last_links(network: Network, library: Library, states: Tensor, beam: list[int], outputs: Tensor) -> list[_Ending]:
     "The likeliest entries for the states in the `beam`, best first: ranked on one example, then on all."
-    busiest = int((outputs > 0).sum(-1).argmax())  # the example that tells most chains apart
+    coloured = (outputs > 0) & (outputs != OUTSIDE)
+    busiest = int(coloured.sum(-1).argmax())  # the example that tells most chains apart
     rows = states[beam, busiest].expand(len(library.names), -1, -1)
-    scores = _run(network, library.hypotheses, rows, outputs[busiest]).losses  # [entries, beam]
+    scores = try_out(network, library.hypotheses, rows, outputs[busiest]).losses  # [entries, beam]
     shortlist = scores.flatten().argsort(stable=True)[:_SHORTLIST].tolist()
     entries = [place // len(beam) for place in shortlist]
     chosen = [beam[place % len(beam)] for place in shortlist]
-    tried = _run(network, library.hypotheses[entries], states[chosen], outputs)
+    tried = try_out(network, library.hypotheses[entries], states[chosen], outputs)
     fits = rows_right(tried.results, outputs).all(-1).tolist()
-    order = sorted(range(len(fits)), key=lambda i: (not fits[i], float(tried.losses[i].sum())))
-    return [_Ending(chosen[i], library.names[entries[i]], library.link(entries[i]), fits[i]) for i in order]
+    names = [library.names[entry] for entry in entries]
+    endings = map(_Ending, chosen, names, map(library.link, entries), fits, tried.losses.sum(-1).tolist())
+    return sorted(endings, key=lambda ending: (not ending.fits, ending.loss))
 
 # %% ../../nbs/5_exploring/2_chained_hypotheses.ipynb #extend
 def _extend(
@@ -106,7 +86,7 @@ def _extend(
 ) -> tuple[list[Chain], Tensor]:
     "Every chain followed by every entry, keeping only those that lead to rows not `seen` before."
     rows = states.flatten(0, 1).expand(len(library.names), -1, -1)
-    results = _run(network, library.hypotheses, rows, rows[0]).results.unflatten(1, states.shape[:2])
+    results = try_out(network, library.hypotheses, rows, rows[0]).results.unflatten(1, states.shape[:2])
     longer, reached = [], []
     for entry, name in enumerate(library.names):
         for chain, state in zip(chains, results[entry], strict=True):
@@ -116,6 +96,20 @@ def _extend(
                 longer.append(chain.then(name, library.link(entry)))
                 reached.append(state)
     return longer, torch.stack(reached) if reached else states[:0]
+
+# %% ../../nbs/5_exploring/2_chained_hypotheses.ipynb #own-link
+def _own_links(network: Network, states: Tensor, outputs: Tensor, hold_out: bool) -> list[_Ending]:
+    "The encoder's last link for each state, best first."
+    guesses = guess(network, states, outputs)
+    if hold_out:
+        fits = [False] * len(states)  # so that the search goes on
+        losses = held_out_losses(network, states, outputs)
+    else:
+        tried = try_out(network, guesses, states, outputs)
+        fits = rows_right(tried.results, outputs).all(-1).tolist()
+        losses = tried.losses.sum(-1).tolist()
+    endings = [_Ending(i, OWN, guesses[i : i + 1], fits[i], losses[i]) for i in range(len(states))]
+    return sorted(endings, key=lambda ending: ending.loss)
 
 # %% ../../nbs/5_exploring/2_chained_hypotheses.ipynb #refine
 class _NearMiss(NamedTuple):
@@ -133,12 +127,12 @@ def _refine(network: Network, near_misses: list[_NearMiss], outputs: Tensor, con
     best = min(range(len(found)), key=lambda i: (not found[i].explained, int(found[i].steps), float(found[i].loss)))
     winner = near_misses[best]
     steps = sum(int(result.steps) for result in found)
-    return winner.start.then(f"{winner.ending.name} (refined)", found[best].hypothesis, steps)
+    name = winner.ending.name + (REFINED if found[best].steps else "")
+    return winner.start.then(name, found[best].hypothesis, steps)
 
 # %% ../../nbs/5_exploring/2_chained_hypotheses.ipynb #search
 _BEAM = 36
-_REFINED = 2  # endings of each kind that are kept for refining
-_OWN = "a rule read from the examples"
+_KEPT = 2  # endings of each kind that are kept for refining
 
 
 @torch.no_grad()
@@ -153,21 +147,19 @@ def chain_search(network: Network, library: Library, inputs: Tensor, outputs: Te
             chains, states = _extend(network, library, chains, states, seen)
         if not chains:
             break
-        guesses = _guess(network, states, outputs)
-        guessed = _run(network, guesses, states, outputs)
-        beam = guessed.losses.sum(-1).argsort(stable=True)[:_BEAM].tolist()
-        endings = _last_links(network, library, states, beam, outputs)[:_REFINED]
-        for state in beam[:_REFINED]:
-            fits = torch.equal(guessed.results[state], outputs)
-            endings.append(_Ending(state, _OWN, guesses[state : state + 1], fits))
+        own = _own_links(network, states, outputs, config.hold_out)
+        beam = [ending.state for ending in own[:_BEAM]]
+        endings = _last_links(network, library, states, beam, outputs)[:_KEPT] + own[:_KEPT]
         for ending in endings:
             if ending.fits:
                 return chains[ending.state].then(ending.name, ending.link)
-        if depth == 1 and config.depth > 1:
-            endings = endings[-1:]  # of single steps, only the encoder's is worth refining
+        if config.hold_out or (depth == 1 and config.depth > 1):
+            endings = own[:1]  # only the encoder's is worth refining
         near_misses = [_NearMiss(chains[end.state], states[end.state], end) for end in endings] + near_misses
         chains = [chains[state] for state in beam]
         states = states[beam]
+    if config.hold_out:
+        near_misses = [min(reversed(near_misses), key=lambda miss: miss.ending.loss)]  # of equals, the shortest
     return _refine(network, near_misses, outputs, config)
 
 # %% ../../nbs/5_exploring/2_chained_hypotheses.ipynb #interface
@@ -178,7 +170,7 @@ class ChainSearch(Search):
     suits_views = False
 
     def __init__(self, network: Network, config: SearchConfig, library: Batch | None) -> None:
-        super().__init__(network, config, library)
+        super().__init__(network, replace(config, views=1), library)  # or guesses at other views could outvote it
         assert library is not None
         library = library.to(next(network.parameters()).device)
         self.library = Library(library.rules, network.hypothesise(library.inputs, library.outputs))

@@ -186,6 +186,10 @@ class Task:
         "Reasons to distrust these answers that explaining the examples would not reveal."
         return []
 
+    def follows(self, rule: str, before: Item, after: Item) -> bool:
+        "Does this one of `library_rules` take `before` to `after`? It only decides whether a step is shown by name."
+        return False
+
     def adapter(self, width: int, heads: int, plain: bool) -> Adapter:
         "The task's tokens, or the paper's if `plain`."
         return PlainTokens(self.symbols, self.input_length + self.output_length, width)

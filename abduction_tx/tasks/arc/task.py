@@ -15,6 +15,7 @@ import torch
 from ...episodes import Episode, Item, Pair
 from ...errors import AbductionError
 from .compositions import unlisted_rules
+from .meanings import obeys
 from .rules import SPLITS, Rows, draw_rows, transform
 from .tokens import CellTokens
 from ..base import PAD, Adapter, Batch, Task
@@ -101,6 +102,9 @@ class Arc(Task):
 
     def adapter(self, width: int, heads: int, plain: bool) -> Adapter:
         return super().adapter(width, heads, plain) if plain else CellTokens(width, heads)
+
+    def follows(self, rule: str, before: Item, after: Item) -> bool:
+        return rule in self.library_rules and obeys(rule, np.array([before]), np.array([after]))
 
     def padded_length(self, longest: int) -> int:
         "How long an episode's rows are made, by adding background on the right."

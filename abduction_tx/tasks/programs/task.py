@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from ...episodes import Item
 from ...errors import AbductionError
 from ..arc.families import FAMILIES, draw_family
 from ..base import Batch
 from ..canvas import CanvasTask, GridCanvas, RowCanvas, paint
 from . import grids, rows
-from .language import Drawn, Menu
+from .language import Drawn, Menu, Unfit
 
 # %% ../../../nbs/reference/tasks/programs/task.ipynb #programs
 _PAIRS = Menu({3: 22, 4: 54, 5: 18, 6: 6})
@@ -97,6 +98,13 @@ class Rows(RowCanvas, _Programs):
         length = chance.randint(2 * canvas // 3, canvas)
         inputs, outputs = zip(*draw_family(family, length, pairs, chance), strict=True)
         return Drawn(family, list(inputs), list(outputs))
+
+    def follows(self, rule: str, before: Item, after: Item) -> bool:
+        row: list[Any] = list(before)
+        try:
+            return rule in rows.NAMED_STEPS and tuple(rows.NAMED_STEPS[rule](row)) == after
+        except Unfit:
+            return False
 
 # %% ../../../nbs/reference/tasks/programs/task.ipynb #grids
 _MOSTLY_SMALL = {3: 3, 4: 3, 5: 38, 6: 7, 7: 8, 8: 6, 9: 9, 10: 13, 12: 6, 14: 2.5, 16: 2, 20: 1.3, 25: 0.6, 30: 0.6}
