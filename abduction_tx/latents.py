@@ -11,6 +11,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import torch
 from sklearn.manifold import TSNE
@@ -23,11 +24,11 @@ from .search.gradient import gradient_search
 from .search.voters import rows_at_once
 from .solving import Model, prepare
 from .tasks.base import Batch, Task
-from .tasks.canvas import CanvasTask
+from .tasks.programs.task import Grids, Rows
 
 # %% ../nbs/5_exploring/1_latent_space.ipynb #expectation
 def expected_vectors(hypothesis: Mixture) -> Tensor:
-    "Σ πᵢ zᵢ: [..., width]."
+    "Σ πₖ zₖ: [..., width]."
     return (hypothesis.log_weights.exp()[..., None] * hypothesis.vectors).sum(-2)
 
 # %% ../nbs/5_exploring/1_latent_space.ipynb #encode
@@ -83,9 +84,22 @@ def embed(*groups: Latents, seed: int = 0) -> list[Latents]:
     return [replace(group, points=part) for group, part in zip(groups, parts, strict=True)]
 
 
+def _commonest_steps(programs: list[Episode]) -> list[Episode]:
+    "The programs of one step, each named without its parameters: one of each common step, then a second, and so on."
+    by_step = defaultdict(list)
+    for episode in programs:
+        if ">" not in episode.id:
+            step = episode.id.partition("(")[0]
+            by_step[step].append(replace(episode, id=step))
+    commonest = sorted(by_step.values(), key=len, reverse=True)[:24]
+    return [episode for turn in zip_longest(*commonest) for episode in turn if episode]
+
+
 def draw_landmarks(task: Task, count: int, split: str = "train", seed: int = 0) -> list[Episode]:
-    "Episodes to colour a map with. A random program never recurs, so its task is mapped by its named steps."
-    if not (isinstance(task, CanvasTask) and task.library_rules):
+    "Episodes to colour a map with. A random program seldom recurs, so its task is mapped by single steps."
+    if isinstance(task, Grids):
+        return _commonest_steps(task.draw(3 * count, split, seed))[:count]
+    if not isinstance(task, Rows):
         return task.draw(count, split, seed)
     landmarks = []
     for number, rule in enumerate(task.library_rules):

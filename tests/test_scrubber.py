@@ -15,6 +15,8 @@ from abduction_tx.models.config import ModelConfig
 from abduction_tx.models.registry import build_network
 from abduction_tx.viz.colours import ARC_COLOURS
 from abduction_tx.viz.editor import Editor
+from abduction_tx.viz.html import sheet_html
+from abduction_tx.viz.layout import answer_sheet
 from abduction_tx.viz.menus import GIVEN, OWN, Choice
 from abduction_tx.viz.painting import Resize, Stroke, paint, paintable, pictures_of, resize
 
@@ -120,7 +122,7 @@ def test_solve_shows_the_answer_or_says_what_is_wrong(stage, trace):
     two = 2 * '{"train": [{"input": [1], "output": [1]}], "test": [{"input": [1]}]}\n'
     for text, complaint in [
         ("11 -> 11\n0300\n11 -> ?", "line 2"),
-        ("1 1 -> 1\n1 1 -> ?", "equally long"),
+        (f"1 1 -> 1\n{'1' * 97} -> ?", "96"),
         (two, "2 puz"),
     ]:
         assert complaint in solve(stage, text) and drawn(stage) == [("arc", trace.episode)]
@@ -240,4 +242,6 @@ def test_a_puzzle_finds_the_model_for_its_kind():
         (TYPED, "rows"),
     ]:
         assert "Confidence" in solve(stage, text) and stage.menus.choice().model == name
+    own = load("rows").solve(*read_text(TYPED), steps=1, attempts=2)
+    assert len(own.attempts[0]) == 2 and sheet_html(answer_sheet(own)) in stage.editor.message.value
     assert "30" in solve(stage, "1 1 / 1 1 -> 1 1 / 1 1\n" + " / ".join(["1 1"] * 31) + " -> ?")

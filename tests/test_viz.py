@@ -23,7 +23,7 @@ from abduction_tx.viz.colours import ARC_COLOURS
 from abduction_tx.viz.frames import Film
 from abduction_tx.viz.html import episode_html, mixture_html, solution_html
 from abduction_tx.viz.layout import episode_sheet, solution_sheet
-from abduction_tx.viz.maps import recurring_rules, rule_colours
+from abduction_tx.viz.maps import map_points, plot_close_up, recurring_rules, rule_colours
 from abduction_tx.viz.terminal import solution_text
 
 ODD_WORDS = ["<script>alert(1)</script>", '"><img src=x>', r"$\nosuchcommand$", "\x1b[2J\x9b\x07", "a\u202eb\nc"]
@@ -234,6 +234,16 @@ def test_a_colour_means_one_rule_in_all_the_panels_of_a_figure(trace):
     assert len(set(rule_colours(second.map_axes).values())) == 3
 
 
+def test_a_rule_keeps_its_colour_in_a_close_up_of_another_map():
+    seen = islands("abcdefghijkl")
+    whole = rule_colours(viz.plot_map(seen))
+    redrawn = replace(seen, points=-seen.points.flip(1))
+    for rule in whole:
+        _, ax = plt.subplots()
+        plot_close_up(redrawn, map_points(redrawn, rule), ax, landmarks=3)
+        assert rule_colours(ax)[rule] == whole[rule]
+
+
 def turned(*sizes):
     "Grids of these sizes, each with its transpose. The last is the query."
     grids = [np.random.default_rng(0).integers(0, 10, size) for size in sizes]
@@ -340,7 +350,7 @@ def test_a_reliability_plot_counts_each_answer_once():
 @pytest.mark.parametrize("name", ["rows", "grids"])
 def test_a_film_holds_predictions_that_change_their_size(name, tmp_path):
     model = load(name)
-    landmarks = viz.encode_episodes(model, model.task.draw(4, model.task.library_rules[0]))
+    landmarks = viz.encode_episodes(model, model.task.draw(4))
     episode = {"rows": Episode.of([([1, 2, 3], [1, 2])], [[4, 5]]), "grids": turned((2, 3), (3, 2))}[name]
     trace = viz.trace_search(model, episode, landmarks, steps=2, stop_early=False)
     sizes = {"rows": [(1,), (96,), (2,)], "grids": [(1, 1), (30, 30), (2, 9)]}[name]
@@ -359,11 +369,10 @@ def test_a_film_holds_predictions_that_change_their_size(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["rows", "grids"])
-def test_random_programs_are_mapped_by_their_named_steps(name):
+def test_random_programs_are_mapped_by_single_steps(name):
     model = load(name)
-    rules = model.task.library_rules
-    landmarks = draw_landmarks(model.task, 2 * len(rules))
-    assert recurring_rules(viz.Latents(torch.empty(0), tuple(each.id for each in landmarks))) == sorted(rules)
+    rules = recurring_rules(viz.Latents(torch.empty(0), tuple(each.id for each in draw_landmarks(model.task, 60))))
+    assert len(rules) > 12 and not re.search("[>(]", "".join(rules))
     episodes = model.task.draw(5, "test")
     assert len(set(map(model.task.canvas_for, episodes))) > 1
     alone = torch.cat([viz.encode_episodes(model, [episode]).vectors for episode in episodes])

@@ -73,7 +73,10 @@ def _title(trace: "Trace", name: str) -> str:
     name = printable(name or model_name(trace.model))
     if len(name) > 30:
         name = "…" + name[-29:]
-    return f"{name} on {printable(trace.episode.id)[:44] or 'your puzzle'}"
+    puzzle = printable(trace.episode.id) or "your puzzle"
+    if len(puzzle) > 44:
+        puzzle = puzzle[:43] + "…"
+    return f"{name} on {puzzle}"
 
 
 _CONFIDENT = 0.8

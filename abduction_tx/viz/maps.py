@@ -59,19 +59,25 @@ def rule_colours(ax: Axes) -> dict[str, str]:
     return _GIVEN.setdefault(ax.figure.figure, {})
 
 
-def _give_colours(ax: Axes, islands: dict[str, np.ndarray]) -> dict[str, str]:
-    "A new rule takes an unused colour, or else the one whose nearest island is the farthest away."
-    given = rule_colours(ax)
-    middles = {rule: np.median(points, axis=0) for rule, points in islands.items()}
-    for rule in islands:
-        if rule in given:
-            continue
+def _own_colours(seen: "Latents", rules: list[str]) -> dict[str, str]:
+    "Each rule in turn takes the colour whose nearest use is the farthest away."
+    centres = {rule: seen.vectors[[other == rule for other in seen.rules]].mean(0) for rule in rules}
+    colours: dict[str, str] = {}
+    for rule in rules:
         nearest_use = dict.fromkeys(_COLOURS, np.inf)
-        for other in given.keys() & middles.keys():
-            distance = float(np.linalg.norm(middles[rule] - middles[other]))
-            nearest_use[given[other]] = min(nearest_use[given[other]], distance)
+        for other, colour in colours.items():
+            nearest_use[colour] = min(nearest_use[colour], float(centres[rule].dist(centres[other])))
+        colours[rule] = max(_COLOURS, key=nearest_use.__getitem__)
+    return colours
+
+
+def _give_colours(ax: Axes, seen: "Latents", rules: list[str]) -> dict[str, str]:
+    "A rule that is new to the figure takes its own colour, or an unused one if that is taken."
+    given = rule_colours(ax)
+    own = _own_colours(seen, sorted({*recurring_rules(seen), *rules}))
+    for rule in rules:
         unused = [colour for colour in _COLOURS if colour not in given.values()]
-        given[rule] = unused[0] if unused else max(_COLOURS, key=nearest_use.__getitem__)
+        given.setdefault(rule, own[rule] if own[rule] in unused or not unused else unused[-1])
     return given
 
 # %% ../../nbs/reference/viz/maps.ipynb #names
@@ -83,11 +89,11 @@ def _dots(ax: Axes, points: np.ndarray, **style: Any) -> None:
     ax.scatter(points[:, 0], points[:, 1], **style)
 
 
-def _draw_map(ax: Axes, points: np.ndarray, islands: dict[str, np.ndarray]) -> None:
+def _draw_map(ax: Axes, seen: "Latents", points: np.ndarray, islands: dict[str, np.ndarray]) -> None:
     "Grey `points`, and over them each rule's island in colour, with its name."
     size = float(np.clip(9000 / len(points), 2, 14))
     _dots(ax, points, s=size, c=_GREY, linewidths=0)
-    colours = _give_colours(ax, islands)
+    colours = _give_colours(ax, seen, list(islands))
     labels = Labels(ax)
     for rule, island in islands.items():
         _dots(ax, island, s=size, c=colours[rule], linewidths=0)
@@ -109,7 +115,7 @@ def plot_map(
         points = np.vstack([points, map_points(others)])
     if ax is None:
         _, ax = plt.subplots(figsize=(9.5, 6) if len(rules) > 12 else (7, 4.4), layout="constrained")
-    _draw_map(ax, points, {rule: map_points(seen, rule) for rule in rules})
+    _draw_map(ax, seen, points, {rule: map_points(seen, rule) for rule in rules})
     return ax
 
 
@@ -138,7 +144,7 @@ def plot_close_up(seen: "Latents", points: np.ndarray, ax: Axes, landmarks: int)
         for rule, _ in Counter(close_rules.tolist()).most_common(4):
             islands[rule] = close_points[close_rules == rule]
     ax.update_datalim(points)
-    _draw_map(ax, close_points, islands)
+    _draw_map(ax, seen, close_points, islands)
     ax.margins(0.15)
     ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # fixed, so that the far dots do not widen the view
     _dots(ax, map_points(seen), s=14, c=_GREY, linewidths=0, zorder=0)

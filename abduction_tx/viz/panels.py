@@ -62,7 +62,6 @@ class LossPanel:
         bottom = 10 ** np.floor(np.log10(finite.min()))
         top = 10 ** np.floor(np.log10(finite.max()) + 1)
         ax.plot(self.losses, color="#CCCCCC")
-        ax.plot(trace.best, self.losses[trace.best], "*", color="#555555", clip_on=False)
         ax.set(ylabel="loss on examples", xlim=(0, max(len(self.losses) - 1, 1)), yscale="log", ylim=(bottom, top))
         ax.yaxis.set_major_formatter("{x:g}")
         ax.minorticks_off()
@@ -71,11 +70,12 @@ class LossPanel:
         ax.spines[["top", "right"]].set_visible(False)
         self.cursor = ax.axvline(0, color=PALETTE[3], linewidth=0.8, animated=True)
         (self.line,) = ax.plot([], [], "o-", color=PALETTE[3], markevery=[-1], clip_on=False, animated=True)
+        (self.star,) = ax.plot(trace.best, self.losses[trace.best], "*k", ms=8, mew=0, clip_on=False, animated=True)
 
     def show(self, step: int) -> list[Artist]:
         self.cursor.set_xdata([step, step])
         self.line.set_data(np.arange(step + 1), self.losses[: step + 1])
-        return [self.cursor, self.line]
+        return [self.cursor, self.line, self.star]
 
 # %% ../../nbs/reference/viz/panels.ipynb #map
 class MapPanel:

@@ -35,6 +35,16 @@ def _answer_step(films: list[Film]) -> int:
         return first.best
     return max(film.trace.best for film in films)  # a film stays at its last step
 
+
+def _answer_html(trace: Trace) -> str:
+    "The film's answer. A model whose views vote gives that answer instead, since its confidence was fitted to the vote."
+    options = {"attempts": 2} | trace.options
+    views = trace.model.search_config(**options).views
+    if views == 1:
+        return sheet_html(answer_sheet(trace.solutions[trace.best]))
+    note = f"<div>For this answer, {views} mirrored or recoloured views voted. The film follows one.</div>"
+    return sheet_html(answer_sheet(trace.model.solve(trace.episode, **options))) + note
+
 # %% ../../nbs/reference/viz/widgets.ipynb #parts
 class _Parts:
     "The widgets, and the plan that they show."
@@ -81,10 +91,10 @@ class _Stage(_Parts):
             with message.reporting():
                 plan = next_plan(self.shown, asked, self.editor.puzzle() if read_the_box else None)
                 self.draw(plan, self.player.films[0] if plan.same_first_search(self.shown) else None)
+                # The pictures may be off the screen, so the answer comes beside the Solve button too.
+                answer = _answer_html(self.player.films[0].trace) if message is self.editor.message else ""
                 message.say(" ".join(plan.notes))
-                if message is self.editor.message:  # the pictures may be off the screen, so the answer comes here too
-                    trace = self.player.films[0].trace
-                    message.value += sheet_html(answer_sheet(trace.solutions[trace.best]))
+                message.value += answer
         finally:
             self.set_menus()
 
