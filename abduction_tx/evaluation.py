@@ -26,6 +26,7 @@ from .io.files import Entry, scan_episodes, source_names
 from .marking import Evaluation, Mark, add_up, has_answers, mark, mark_episodes
 from .records import check_record_path, write_record
 from .solving import Model, Solution, load
+from .sources import training_budget
 from .storage import as_path
 
 # %% ../nbs/reference/evaluation.ipynb #score
@@ -136,14 +137,13 @@ def evaluate(
     if evaluation.unsuitable and not sources:
         raise AbductionError(f"the task drew what it cannot solve: {evaluation.unsuitable[0]}")
     if record is not None:
-        training = {key: model.info[key] for key in ("command", "cost")}
         write_record(
             record,
             asdict(evaluation),
             command=_command(name, source, {"search": config.method, **options, "seed": seed, "device": device}),
             seed=int(seed),
             sample_size=len(marks),
-            budget={"search": asdict(config), **cost, "training": training},
+            budget={"search": asdict(config), **cost, "training": training_budget(model.info)},
             device=str(model.device),
         )
     return evaluation

@@ -98,7 +98,7 @@ def test_bad_episodes_keep_their_place_and_lose_no_others(run):
     ],
 )
 def test_a_mistake_gets_one_line(run, command, wanted, cause):
-    for example in EXAMPLES.iterdir():
+    for example in EXAMPLES.glob("*.*"):
         Path(example.name).write_bytes(example.read_bytes())
     status, out, (message,) = run(command)
     assert status == wanted and not out and cause in message
@@ -194,4 +194,4 @@ def test_lab_never_overwrites(run):
     deleted.unlink()
     status, _, (message,) = run("lab here --no-open")
     assert status == 0 and "Kept 1" in message and edited.read_text() == "my notes"
-    assert read_episodes("here/examples") == read_episodes(EXAMPLES)
+    assert read_episodes(deleted) == read_episodes(EXAMPLES / "move.json")

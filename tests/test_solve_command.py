@@ -23,9 +23,10 @@ def in_an_empty_folder_without_colour(tmp_path, monkeypatch):
 
 def test_every_shipped_example_is_solved(capsys):
     left_out = {"fill": [[[0] * 4 + [3] * 8 + [0] * 4]], "raven": [[[7, 4, 1, 2]]]}
-    assert main(["solve", str(EXAMPLES), "--json"]) == 0
+    puzzles = sorted(EXAMPLES.glob("*.*"))
+    assert main(["solve", *map(str, puzzles), "--json"]) == 0
     answers = map(json.loads, capsys.readouterr().out.splitlines())
-    for episode, answer in zip(read_episodes(EXAMPLES), answers, strict=True):
+    for episode, answer in zip(read_episodes(*puzzles), answers, strict=True):
         known = json.loads(json.dumps([item_json(query.output or ()) for query in episode.queries]))
         assert answer["predictions"] == left_out.get(episode.id, known), episode.id
         assert answer["explains_examples"] and "warnings" not in answer
@@ -33,7 +34,7 @@ def test_every_shipped_example_is_solved(capsys):
 
 @pytest.mark.parametrize(("name", "first"), [("raven.txt", "7 4 1 2"), ("words.txt", "RED RED")])
 def test_a_prediction_is_labelled_without_colour(capsys, name, first):
-    assert main(["solve", str(EXAMPLES / name)]) == 0
+    assert main(["solve", str(EXAMPLES / name), "--search", "none"]) == 0
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     query = lines[lines.index(f"prediction {first}") - 1]
     assert query.startswith("query 1") and query.endswith("?")
@@ -98,6 +99,6 @@ def test_a_plot_replaces_an_earlier_plot(name):
 
 
 def test_a_bad_device_is_said_once(capsys):
-    assert main(["solve", str(EXAMPLES), "--device", "abacus"]) == 1
+    assert main(["solve", str(EXAMPLES / "fill.txt"), str(EXAMPLES / "raven.txt"), "--device", "abacus"]) == 1
     out, messages = capsys.readouterr()
     assert not out and messages.count("\n") == 1 and "abacus" in messages

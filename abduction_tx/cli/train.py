@@ -13,6 +13,7 @@ from pathlib import Path
 from .options import HARDWARE_FLAGS, Flag, add_flags, flags_of, given, say
 from ..hardware import Hardware
 from ..models.config import ModelConfig
+from ..sources import total_cost
 from ..tasks.registry import TASK_NAMES
 from ..training.recipes import PRESETS, DataOptions, Recipe
 
@@ -45,6 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, "logging", _LOGGING)
 
 
+def _spent(cost: dict[str, float]) -> str:
+    return f"{cost['steps']:,} steps in {cost['seconds']:,.0f} s"
+
+
 def run(options: argparse.Namespace) -> int:
     if not (options.task or options.files or options.init):
         options.refuse("give a TASK, --files or --init")
@@ -56,8 +61,10 @@ def run(options: argparse.Namespace) -> int:
     model = train(
         options.task, options.out, options.preset, files=options.files, init=options.init, hardware=hardware, **changes
     )
-    cost = model.info["cost"]
     if os.environ.get("RANK", "0") == "0":
         folder = f"./{options.out}" if str(options.out) in TASK_NAMES else options.out
-        say(f"Trained for {cost['steps']:,} steps in {cost['seconds']:,.0f} s. Use it with --model {folder}")
+        spent = _spent(model.info["cost"])
+        if options.init:
+            spent += f", or {_spent(total_cost(model.info))} with the runs before"
+        say(f"Trained for {spent}. Use it with --model {folder}")
     return 0

@@ -79,7 +79,7 @@ def tutorial(environment, built):
 
 
 def test_the_wheel_is_small_and_complete(built):
-    shipped = ["nbs/**/[!.]*.ipynb", "results/**/*.json", "examples/*", "docs/*.md"]
+    shipped = ["nbs/**/[!.]*.ipynb", "results/**/*.json", "examples/**/*.*", "docs/*.md"]
     wanted = {path.relative_to(ROOT) for pattern in shipped for path in ROOT.glob(pattern)}
     package = ROOT / "abduction_tx"
     wanted |= {path.relative_to(package) for path in [*package.rglob("*.py"), *package.glob("pretrained/*/*")]}
