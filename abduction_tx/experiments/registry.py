@@ -55,6 +55,8 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "race": Experiment("the time to half of the seen rules, our plain recipe against the paper's", "race"),
     "seen-search": Experiment("each shipped model on seen rules, with and without search", "seen_search"),
     "confidence": Experiment("fit each shipped model's confidence, and write it into its model.json", "calibration"),
+    "outside": Experiment("rows and grids on unread rules and on ARC-AGI-1", "outside_scores"),
+    "breadth": Experiment("unread rules, by the breadth of the language that a model trains on", "breadth"),
     "latent-control": Experiment("the plain network's latent space, against an untrained one", "latent_control"),
     "kl-sweep": Experiment("the components that carry weight, as the KL weights grow", "kl_sweep"),
     "sraven-ceiling": Experiment("the score of an exact solver on SRAVEN", "sraven_ceiling"),
