@@ -91,4 +91,3 @@ class SparsePattern(Pattern):
 
     name = "pattern-sparse"
     densities = {"train": 0.5, "validation": 0.75, "test": 1.0}
-    presets = Pattern.presets | {"cpu": {**_RECIPE, "steps": 3000, "batch_size": 64}}

@@ -60,7 +60,7 @@ class _Programs(CanvasTask):
 _LOSS = {"cross_entropy": "summed", "dirichlet_weight": 0.1, "gaussian_weight": 0.001, "prior_delta": 1.0}
 _SMALL = {"positions": "relative", "encoder_layers": 2, "batch_size": 24} | _LOSS
 _SHIPPED = _SMALL | {"width": 128, "hidden": 256, "encoder_layers": 4, "decoder_layers": 5}
-_LONG_RUN = {"rate": 0.002, "muon_rate": 0.004, "warmup": 200, "decay": 0.6, "weight_decay": 0.02}
+_LONG_RUN = {"rate": 0.003, "muon_rate": 0.01, "warmup": 200, "decay": 0.5, "weight_decay": 0.04}
 _SEARCH = {"method": "noisy", "hold_out": True, "views": 16, "searched_views": 2, "steps": 20, "rate": 0.05}
 
 # %% ../../../nbs/reference/tasks/programs/task.ipynb #rows
@@ -86,7 +86,7 @@ class Rows(RowCanvas, _Programs):
     presets: dict[str, dict[str, Any]] = {
         "quick": _SMALL,
         "cpu": _SMALL,
-        "gpu": _SHIPPED | _LONG_RUN | {"heads": 8, "steps": 30000, "batch_size": 256},
+        "gpu": _SHIPPED | _LONG_RUN | {"heads": 8, "steps": 12000, "batch_size": 384},
     }
 
     def draw_one(self, chance: Random, canvas: int, pairs: int, split: str) -> Drawn:
@@ -122,7 +122,7 @@ class Grids(GridCanvas, _Programs):
     presets: dict[str, dict[str, Any]] = {
         "quick": _SMALL,
         "cpu": _SMALL,
-        "gpu": _SHIPPED | _LONG_RUN | {"heads": 4, "steps": 30000, "batch_size": 192},
+        "gpu": _SHIPPED | _LONG_RUN | {"heads": 4, "steps": 12000, "batch_size": 192},
         "full-arc": _SHIPPED | _LONG_RUN | _FULL_SIZE | {"steps": 200000, "batch_size": 256, "muon_rate": 0.002},
     }
 
