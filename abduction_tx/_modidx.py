@@ -1290,6 +1290,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'abduction_tx/search/panel.py'),
                                            'abduction_tx.search.panel._in_parts': ( 'reference/search/panel.html#_in_parts',
                                                                                     'abduction_tx/search/panel.py'),
+                                           'abduction_tx.search.panel._is_hopeless': ( 'reference/search/panel.html#_is_hopeless',
+                                                                                       'abduction_tx/search/panel.py'),
                                            'abduction_tx.search.panel._is_sure': ( 'reference/search/panel.html#_is_sure',
                                                                                    'abduction_tx/search/panel.py'),
                                            'abduction_tx.search.panel.convene': ( 'reference/search/panel.html#convene',

@@ -51,7 +51,8 @@ def calibration_episodes(task: Task) -> list[Episode]:
 # %% ../../nbs/reference/experiments/calibration.ipynb #fit
 def _answers(model: Model, episodes: list[Episode]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     "The signs of each answer, whether it is right, and the number of its episode, for the episodes that fit."
-    signs, right, groups = [], [], []
+    signs: list[Signs] = []
+    right, groups = [], []
     for search in dict.fromkeys([model.search_config().method, "none"]):
         for number, solution in enumerate(model.solve_many(episodes, search)):
             if isinstance(solution, Solution):

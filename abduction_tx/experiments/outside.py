@@ -16,7 +16,7 @@ from ..storage import shipped_folder
 
 # %% ../../nbs/reference/experiments/outside.ipynb #sets
 def invented(part: Literal["study", "tuning", "unread", "grid-study", "grid-tuning"]) -> list[Episode]:
-    return list(read_episodes(shipped_folder("examples") / "invented" / f"{part}.jsonl"))
+    return list(read_episodes(shipped_folder("invented") / f"{part}.jsonl"))
 
 
 def arc_agi(part: Literal["training", "evaluation"]) -> list[Episode]:

@@ -37,7 +37,7 @@ class _Seat:
 
 def _fill(seats: list[_Seat], search: Search, bar: Bar) -> None:
     "Add a voter to each seat's panel."
-    bar.total += len(seats)
+    bar.total = (bar.total or 0) + len(seats)
     for some in _in_parts(seats, search):
         episodes = [seat.episode for seat in some]
         inputs, outputs = examples_of(episodes)
@@ -66,6 +66,10 @@ def _is_sure(panel: _Panel, task: Task, search: Search) -> bool:
     firsts = (rank(task, search.network.adapter, panel.voters, query)[0] for query in queries)
     return all(first.log_probability > math.log(_SURE) for first in firsts)
 
+
+def _is_hopeless(panel: _Panel, search: Search) -> bool:
+    return 0 < search.config.give_up < min(voter.held_out.loss for voter in panel.voters)
+
 # %% ../../nbs/reference/search/panel.ipynb #convene
 def _best_read(panel: _Panel, search: Search) -> list[Voter]:
     "The voters whose views are worth searching."
@@ -87,7 +91,7 @@ def convene(task: Task, search: Search, batches: list[Batch], bar: Bar) -> list[
     for some_views in (views[:2], views[2:]):
         seats = [_Seat(panel, Viewed.of(task, panel.batch, view)) for panel in unsure for view in some_views]
         _fill(seats, first_guess, bar)
-        unsure = [panel for panel in unsure if not _is_sure(panel, task, search)]
+        unsure = [panel for panel in unsure if not (_is_sure(panel, task, search) or _is_hopeless(panel, search))]
     if not isinstance(search, FirstGuess):
         seats = [_Seat(panel, best.episode, best.held_out) for panel in unsure for best in _best_read(panel, search)]
         _fill(seats, search, bar)

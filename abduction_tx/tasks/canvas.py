@@ -121,7 +121,7 @@ class CanvasTask(Task):
 
     def decode(self, symbols: list[int], episode: Episode, pair: Pair) -> Item:
         item = self.lift(symbols)
-        given_as_rows = all(np.ndim(example.output) == 1 for example in episode.examples)
+        given_as_rows = all(np.array(example.output).ndim == 1 for example in episode.examples)
         return item[0] if self.square and given_as_rows and len(item) == 1 else item
 
     def episodes(self, batch: Batch) -> list[Episode]:
@@ -147,7 +147,7 @@ class GridCanvas(CanvasTask):
 
     kind = "grids"
     square = True
-    canvases = (3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 25, 30)
+    canvases: tuple[int, ...] = (3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 25, 30)
     input_length = output_length = 30 * 30
 
     def accepts(self, episode: Episode) -> bool:

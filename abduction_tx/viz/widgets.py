@@ -38,7 +38,7 @@ def _answer_step(films: list[Film]) -> int:
 
 def _answer_html(trace: Trace) -> str:
     "The film's answer. A model whose views vote gives that answer instead, since its confidence was fitted to the vote."
-    options = {"attempts": 2} | trace.options
+    options: dict[str, Any] = {"attempts": 2} | trace.options
     views = trace.model.search_config(**options).views
     if views == 1:
         return sheet_html(answer_sheet(trace.solutions[trace.best]))

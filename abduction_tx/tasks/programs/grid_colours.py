@@ -8,6 +8,7 @@ __all__ = ['STEPS', 'replace_colour', 'colour_table', 'invert', 'permute_colours
 
 # %% ../../../nbs/reference/tasks/programs/grid_colours.ipynb #imports
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
 from . import grid_scenes as scenes
@@ -16,6 +17,7 @@ from abduction_tx.tasks.programs.grid_cells import (
     STRAIGHT,
     Cells,
     Grid,
+    Place,
     all_places,
     colour_counts,
     coloured,
@@ -189,7 +191,7 @@ def code_neighbours(setting: GridSetting) -> GridStep:
 @STEPS.add(14)
 def find_pattern(setting: GridSetting) -> GridStep:
     "Wherever a small shape fits, in the background or in one colour, it is painted."
-    shapes = setting.pick(
+    shapes: Sequence[Sequence[Place]] = setting.pick(
         [all_places(2, 2)],
         [all_places(2, 2)],
         [all_places(1, 3), all_places(3, 1)],

@@ -335,7 +335,7 @@ def stripes(setting: GridSetting) -> Painter:
 @cache
 def bands(layout: str, height: int, width: int) -> Grid:
     "The number of the band that each cell lies in. The result is shared, so do not change it."
-    band_at = {
+    band_at: dict[str, Callable[[int, int], int]] = {
         "rows": lambda row, column: row,
         "columns": lambda row, column: column,
         "diagonals": lambda row, column: row + column,

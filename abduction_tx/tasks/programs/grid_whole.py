@@ -8,7 +8,7 @@ __all__ = ['STEPS', 'draw_symmetry', 'flip', 'add_images', 'repair_symmetry', 'c
            'paint_zone', 'copy_block', 'spread_row']
 
 # %% ../../../nbs/reference/tasks/programs/grid_whole.ipynb #imports
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from itertools import product
 
@@ -72,7 +72,8 @@ def flip(setting: GridSetting) -> GridStep:
 def add_images(setting: GridSetting) -> GridStep:
     "Mirror images or turned copies go behind the picture, perhaps in a new colour."
     one = [draw_symmetry(setting)]
-    symmetries = setting.pick(one, one, one, [mirror], [mirror, upend], [mirror, upend], [turn_right, half_turn])
+    both = [mirror, upend]
+    symmetries: Sequence[Callable] = setting.pick(one, one, one, [mirror], both, both, [turn_right, half_turn])
     setting.square = setting.square or turn_right in symmetries
     ink = setting.new_colour() if setting.maybe(0.25) else 0
 
