@@ -74,7 +74,9 @@ class Pattern(GridCanvas):
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
         if split not in self.splits:
             raise AbductionError(f"{self.name} has no split {split!r}; use {', '.join(self.splits)}")
-        own_rng = np.random.default_rng([int(rng.integers(2**63)), self.splits.index(split)])  # no split repeats another
+        own_rng = np.random.default_rng(
+            [int(rng.integers(2**63)), self.splits.index(split)]
+        )  # no split repeats another
         return draw_pattern_episodes(count, self.sizes, self.densities[split], own_rng)
 
     def easier(self, difficulty: float, rng: np.random.Generator) -> "Pattern":
