@@ -37,7 +37,7 @@ def _answer_step(films: list[Film]) -> int:
 
 
 def _answer_html(trace: Trace) -> str:
-    "The film's answer. A model whose views vote gives that answer instead, since its confidence was fitted to the vote."
+    "The film's answer. A model whose views vote gives the vote's instead, since its confidence was fitted to that."
     options: dict[str, Any] = {"attempts": 2} | trace.options
     views = trace.model.search_config(**options).views
     if views == 1:
