@@ -46,7 +46,7 @@ class Checkpoint:
 
     network: Network
     task: Task
-    info: dict[str, Any]  # "recipe", "command" and "cost", and any "source", "held_out" and "calibration"
+    info: dict[str, Any]  # "recipe", "command" and "cost", and any "source", "held_out", "search" and "calibration"
     library: Batch | None = None  # one training episode per rule, for chained hypotheses
 
 # %% ../nbs/reference/checkpoints.ipynb #upgrade

@@ -161,10 +161,13 @@ def prepare(task: Task, episode: Episode) -> Batch:
 def _choose_search(checkpoint: Checkpoint, options: dict[str, Any]) -> SearchConfig:
     "A model's own search with the caller's `options`. A search that it cannot run is refused if it was asked for."
     network = checkpoint.network
-    if unknown := options.keys() - {option.name for option in fields(SearchConfig)}:
+    own = checkpoint.info.get("search", {})
+    if not isinstance(own, dict):
+        raise AbductionError("the model's search is damaged; restore model.json from a copy")
+    if unknown := (own | options).keys() - {option.name for option in fields(SearchConfig)}:
         raise AbductionError(f"a search has no option {', '.join(sorted(unknown))}")
     as_trained = {"clip": checkpoint.info.get("recipe", {}).get("search_clip", 0.0)}
-    config = SearchConfig(**as_trained | network.adapter.search | checkpoint.task.search | options)
+    config = SearchConfig(**as_trained | network.adapter.search | checkpoint.task.search | own | options)
     lacking = {method: search_class(method).lacks(network, checkpoint.library) for method in SEARCHES}
     if not lacking[config.method]:
         return config

@@ -22,6 +22,7 @@ from .settings import Job, Settings
 from ..marking import Mark, add_up, mark_episodes
 from ..records import write_record
 from ..solving import Model, load
+from ..sources import training_budget
 
 # %% ../../nbs/reference/experiments/outside_scores.ipynb #results
 _ATTEMPTS = 2
@@ -44,7 +45,7 @@ def record_scores(model: Model, episodes: list[Episode], path: Path, experiment:
     budget = {
         "search": asdict(model.search_config(attempts=_ATTEMPTS, **options)),
         "core_seconds": round(time.process_time() - began, 1),
-        "training": {key: model.info[key] for key in ("command", "cost")},
+        "training": training_budget(model.info),
     }
     write_record(
         path,

@@ -6,27 +6,24 @@
 __all__ = ['RULES', 'parity_walk', 'borrowed_tail', 'draw', 'record_tuning', 'record_memory', 'jobs']
 
 # %% ../../nbs/reference/experiments/own_files.ipynb #imports
-import os
-import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..episodes import Episode, Pair
 from ..errors import AbductionError
-from .isolation import in_fresh_process
+from .command_cost import command_cost
 from .settings import Job, Settings
 from ..hardware import Hardware
 from ..io.files import write_episodes
+from ..marking import add_up, mark_episodes
 from ..records import write_record
+from ..solving import Model, load
 from ..sources import training_budget
-
-if TYPE_CHECKING:  # torch is imported late, or its memory would count in that of the commands that we start
-    from abduction_tx.solving import Model
+from ..training.loop import train
 
 # %% ../../nbs/reference/experiments/own_files.ipynb #rules
 def parity_walk(chance: Random, length: int) -> Pair:
@@ -72,9 +69,7 @@ def draw(rule: str, count: int, seed: int) -> list[Episode]:
 _COMMAND = "abduction-tx reproduce own-files"
 
 
-def _score(model: "Model", episodes: list[Episode]) -> dict[str, float]:
-    from abduction_tx.marking import add_up, mark_episodes
-
+def _score(model: Model, episodes: list[Episode]) -> dict[str, float]:
     score = add_up(mark_episodes(model, episodes, progress=True))
     return {"accuracy": score.accuracy, "standard_error": score.standard_error, "episodes": score.episodes}
 
@@ -89,9 +84,6 @@ def record_tuning(
     **changes: Any,
 ) -> None:
     "Fine-tune on `count` episodes of a rule that the model fails, and score `fresh` others before and after."
-    from abduction_tx.solving import load
-    from abduction_tx.training.loop import train
-
     model = load(init, device=hardware.torch_device)
     trial = {rule: _score(model, draw(rule, tried, seed=2))["accuracy"] for rule in RULES}
     rule = min(trial, key=lambda rule: trial[rule])
@@ -113,28 +105,16 @@ def record_tuning(
     )
 
 # %% ../../nbs/reference/experiments/own_files.ipynb #memory
-def _peak_mib(arguments: list[str]) -> float:
-    "The most memory that a command of ours takes."
-    with subprocess.Popen([sys.executable, "-m", "abduction_tx", *arguments]) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise AbductionError(f"abduction-tx {arguments[0]} failed")
-    units_in_a_mib = 2**20 if sys.platform == "darwin" else 2**10
-    return round(usage.ru_maxrss / units_in_a_mib, 1)
-
-
 def record_memory(path: Path, init: str = "rows", sizes: Sequence[int] = (5_000, 50_000), steps: int = 10) -> None:
     "Train briefly on a file of each size."
-    if sys.platform == "win32":
-        raise AbductionError("own-files reads a command's memory in a way that Windows lacks; use Linux or macOS")
     runs = []
     with TemporaryDirectory() as folder:
         for size in sizes:
             file = Path(folder, f"{size}.jsonl")
             write_episodes(file, draw("borrowed-tail", size, seed=0))
-            arguments = ["train", "--files", str(file), "--init", init, "--out", str(Path(folder, str(size)))]
-            arguments += ["--steps", str(steps), "--held-out", "0"]
-            runs.append({"episodes": size, "peak_mib": in_fresh_process(partial(_peak_mib, arguments))})
+            run = ["--out", Path(folder, str(size)), "--steps", steps, "--held-out", 0]
+            cost = command_cost("train", "--files", file, "--init", init, *run)
+            runs.append({"episodes": size, "peak_mib": cost["peak_mib"]})
     budget = {"model": init, "steps": steps}
     write_record(path, {"runs": runs}, command=_COMMAND, seed=0, sample_size=max(sizes), budget=budget)
 

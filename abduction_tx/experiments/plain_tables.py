@@ -31,9 +31,9 @@ def seen_search() -> Table:
     rows = []
     for name in SHIPPED_MODELS:
         scores = results_of(f"seen-search/{name}")
-        if "gradient" in scores:
-            rows.append([f"`{name}`", f"{scores['none']:.1%}", f"{scores['gradient']:.1%}"])
-    return Table(["Seen rules", "No search", "Gradient search"], rows, "seen-search")
+        for search in scores.keys() - {"none"}:
+            rows.append([f"`{name}`", search, f"{scores['none']:.1%}", f"{scores[search]:.1%}"])
+    return Table(["Seen rules", "Search", "Without", "With"], rows, "seen-search", text_columns=2)
 
 # %% ../../nbs/reference/experiments/plain_tables.ipynb #claims
 def claims() -> Table:

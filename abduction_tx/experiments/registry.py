@@ -65,6 +65,7 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "tpr-cost": Experiment("the cost of TPR-Attention's two forms of matching", "tpr_timing"),
     "benchmark": Experiment("the speed and memory of training and search", "benchmark"),
     "layer-speed": Experiment("the drop-in attention layer's speed, against torch's", "layer_speed"),
+    "solve-cost": Experiment("the time and memory of solve with rows and with grids", "solve_cost"),
     "scaling": Experiment("the time and memory of solve on long files", "scaling"),
     "own-files": Experiment("fine-tuning rows on a file of one rule, and the memory of training on files", "own_files"),
     "gpu": Experiment("check a GPU, time it, and go on with the paper preset for nine minutes", "gpu", preset="paper"),

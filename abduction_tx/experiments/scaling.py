@@ -6,64 +6,29 @@
 __all__ = ['record_scaling', 'jobs']
 
 # %% ../../nbs/reference/experiments/scaling.ipynb #imports
-import os
-import subprocess
-import sys
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from ..errors import AbductionError
-from .isolation import in_fresh_process
+from .command_cost import command_cost
 from .settings import Job, Settings
 from ..io.files import write_episodes
 from ..records import write_record
+from ..tasks.registry import get_task
 
-# %% ../../nbs/reference/experiments/scaling.ipynb #measure
+# %% ../../nbs/reference/experiments/scaling.ipynb #jobs
 _MODEL = "sraven-90"
 
 
-def _measure(file: Path, episodes: int) -> dict[str, Any]:
-    command = [
-        sys.executable,
-        "-m",
-        "abduction_tx",
-        "solve",
-        str(file),
-        "--model",
-        _MODEL,
-        "--search",
-        "none",
-        "--json",
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | {"OMP_NUM_THREADS": "1"}) as process:
-        answered = sum(b'"predictions"' in line for line in process.stdout or ())
-        _, _, usage = os.wait4(process.pid, 0)
-    if answered != episodes:
-        raise AbductionError(f"solve answered {answered} of {episodes} episodes")
-    units_in_a_mib = 2**20 if sys.platform == "darwin" else 2**10
-    return {
-        "episodes": episodes,
-        "core_seconds": round(usage.ru_utime + usage.ru_stime, 2),
-        "peak_mib": round(usage.ru_maxrss / units_in_a_mib, 1),
-    }
-
-# %% ../../nbs/reference/experiments/scaling.ipynb #jobs
 def record_scaling(path: Path, sizes: Sequence[int] = (1, 1_000, 10_000)) -> None:
     "Solve a file of each size. The first measures start-up, which the others' time per episode leaves out."
-    from abduction_tx.tasks.registry import get_task
-
-    if sys.platform == "win32":
-        raise AbductionError("scaling reads a command's memory in a way that Windows lacks; run it on Linux or macOS")
     episodes = get_task(_MODEL).draw(max(sizes), "validation", 0)
     runs = []
     with TemporaryDirectory() as folder:
         for size in sizes:
             file = Path(folder, f"{size}.jsonl")
             write_episodes(file, episodes[:size])
-            runs.append(in_fresh_process(partial(_measure, file, size)))
+            runs.append(command_cost("solve", file, "--model", _MODEL, "--search", "none", "--json"))
     start_up = runs[0]["core_seconds"]
     for run in runs[1:]:
         run["ms_per_episode"] = round(1000 * (run["core_seconds"] - start_up) / run["episodes"], 2)

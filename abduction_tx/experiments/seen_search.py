@@ -20,7 +20,8 @@ from ..tasks.registry import SHIPPED_MODELS
 def compare(name: str, path: Path, episodes: int = 500, seed: int = 0) -> None:
     model = load(name)
     results = {}
-    for search in ("none", "gradient") if model.network.searchable else ("none",):
+    own = "noisy" if model.search_config().method == "noisy" else "gradient"
+    for search in ("none", own) if model.network.searchable else ("none",):
         results[search] = evaluate(model, "train", episodes, search, seed=seed, progress=False).accuracy
     budget = {"search": asdict(model.search_config(search))}
     command = "abduction-tx reproduce seen-search"
