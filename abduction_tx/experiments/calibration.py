@@ -30,8 +30,9 @@ _OWN = 100  # episodes from each of a task's own splits
 _SEED = 7
 _OUTSIDE: dict[str | None, Callable[[], list[Episode]]] = {
     "rows": lambda: invented("tuning") + invented("study"),
-    "grids": lambda: arc_agi("training"),
+    "grids": lambda: invented("grid-tuning") + invented("grid-study") + arc_agi("training"),
 }
+_SLOW = ("arc", "arc-plain", "arc-lpn", "arc-deterministic")  # these search so long that they get every third episode
 
 
 def _contradictory(episodes: list[Episode]) -> list[Episode]:
@@ -70,7 +71,7 @@ def fit(name: str, settings: Settings, path: Path) -> None:
     from sklearn.model_selection import GroupKFold, cross_val_predict
 
     model = load(name, device=settings.hardware.torch_device)
-    signs, right, groups = _answers(model, calibration_episodes(model.task))
+    signs, right, groups = _answers(model, calibration_episodes(model.task)[:: 3 if name in _SLOW else 1])
     regression = LogisticRegression(fit_intercept=False, max_iter=1000)  # the sign `always` is the intercept
     unseen = cross_val_predict(regression, signs, right, groups=groups, cv=GroupKFold(5), method="predict_proba")[:, 1]
     weights = regression.fit(signs, right).coef_[0].round(4).tolist()
