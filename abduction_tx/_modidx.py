@@ -424,6 +424,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                                         'abduction_tx/experiments/program_tables.py'),
                                                          'abduction_tx.experiments.program_tables.confidence_tested': ( 'reference/experiments/program_tables.html#confidence_tested',
                                                                                                                         'abduction_tx/experiments/program_tables.py'),
+                                                         'abduction_tx.experiments.program_tables.headline': ( 'reference/experiments/program_tables.html#headline',
+                                                                                                               'abduction_tx/experiments/program_tables.py'),
                                                          'abduction_tx.experiments.program_tables.on_grids': ( 'reference/experiments/program_tables.html#on_grids',
                                                                                                                'abduction_tx/experiments/program_tables.py'),
                                                          'abduction_tx.experiments.program_tables.on_rows': ( 'reference/experiments/program_tables.html#on_rows',

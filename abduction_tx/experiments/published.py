@@ -32,12 +32,10 @@ def _headline() -> Table:
     def designed(label: str, record: str, paper: str = "") -> list[str]:
         return [label, "", _right(record), paper]
 
-    files = results_of("arc-wide/benchmark")["episodes"]
     rows = [
         arc("seen rules", "train-gradient", "table-6"),
         arc("unseen compositions", "test-gradient", "table-1"),
         designed("The same, with chained hypotheses", "arc/test-chain"),
-        designed(f"The public 1D-ARC benchmark, {files} unopened files", "arc-wide/benchmark"),
         designed(
             "Raven's matrices, trained on 90% of combinations",
             "sraven-90/test-gradient",
@@ -244,6 +242,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "latent-control": plain_tables.latent_control,
     "race": plain_tables.race,
     "paper-preset": plain_tables.paper_preset,
+    "outside": program_tables.headline,
     "rows": program_tables.on_rows,
     "grids": program_tables.on_grids,
     "pattern": pattern.beside_the_lpn_paper,
