@@ -55,7 +55,9 @@ def on_grids() -> Table:
     counts = {}
     for name, label in _GRIDS.items():
         score = results_of(f"grids/{name}")
-        counts[label] = [round(share * score["episodes"]) for share in (1, score["solved"], score["solved_in_attempts"])]
+        counts[label] = [
+            round(share * score["episodes"]) for share in (1, score["solved"], score["solved_in_attempts"])
+        ]
     both_parts = zip(counts[_GRIDS["arc-small"]], counts[_GRIDS["arc-large"]], strict=True)
     counts["ARC-AGI-1 evaluation, all"] = list(map(sum, both_parts))
     rows = []
@@ -85,7 +87,14 @@ def confidence_tested() -> Table:
         overall = [_share(sum(claims), len(claims)), _share(sum(right), len(right))]
         of_confident = [_share(sum(confident), len(confident)), _share(sum(confident), sum(right))]
         rows.append([label, *overall, str(len(confident)), *of_confident])
-    header = ["Test", "Mean confidence", "Right", "Answers at 0.8 or more", "Right among those", "Their share of all right"]
+    header = [
+        "Test",
+        "Mean confidence",
+        "Right",
+        "Answers at 0.8 or more",
+        "Right among those",
+        "Their share of all right",
+    ]
     return Table(header, rows, "")
 
 
