@@ -32,7 +32,7 @@ _OUTSIDE: dict[str | None, Callable[[], list[Episode]]] = {
     "rows": lambda: invented("tuning") + invented("study"),
     "grids": lambda: invented("grid-tuning") + invented("grid-study") + arc_agi("training"),
 }
-_SLOW = ("arc", "arc-plain", "arc-lpn", "arc-deterministic")  # these search so long that they get every third episode
+_EVERY = {"arc": 3, "arc-plain": 5, "arc-lpn": 9, "arc-deterministic": 9}  # slow searches get only some episodes
 
 
 def _contradictory(episodes: list[Episode]) -> list[Episode]:
@@ -71,7 +71,7 @@ def fit(name: str, settings: Settings, path: Path) -> None:
     from sklearn.model_selection import GroupKFold, cross_val_predict
 
     model = load(name, device=settings.hardware.torch_device)
-    signs, right, groups = _answers(model, calibration_episodes(model.task)[:: 3 if name in _SLOW else 1])
+    signs, right, groups = _answers(model, calibration_episodes(model.task)[:: _EVERY.get(name, 1)])
     regression = LogisticRegression(fit_intercept=False, max_iter=1000)  # the sign `always` is the intercept
     unseen = cross_val_predict(regression, signs, right, groups=groups, cv=GroupKFold(5), method="predict_proba")[:, 1]
     weights = regression.fit(signs, right).coef_[0].round(4).tolist()

@@ -26,6 +26,7 @@ class Cell:
     steps: int = 100
     paper: float | None = None
     tuned: bool = True  # are its learning rates and its search chosen by trials?
+    costly: bool = False  # is it scored on fewer episodes on a CPU? Chains always are.
 
     @property
     def searches(self) -> bool:
@@ -131,7 +132,7 @@ OPEN_QUESTIONS = {
     "ladder": _LADDER,
 }
 _PATTERN = [
-    Cell(_ROWS[variant], f"{setting}, {search}", task, variant, steps=steps, tuned=False)
+    Cell(_ROWS[variant], f"{setting}, {search}", task, variant, steps=steps, tuned=False, costly=True)
     for variant in ("abduction", "lpn")
     for task, setting in [("pattern", "Density 1"), ("pattern-sparse", "Density 0.5")]
     for steps, search in [(0, "no search"), (100, "100 steps")]

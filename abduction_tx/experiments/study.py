@@ -136,7 +136,7 @@ def _model(study: Study, cell: Cell, seed: int, experiment: str) -> Iterator[Mod
 
 def _measure(study: Study, cell: Cell, seed: int, experiment: str) -> None:
     options = _search_options(study, cell, experiment)
-    costly = cell.method == "chain" and study.hardware.torch_device.type == "cpu"
+    costly = (cell.costly or cell.method == "chain") and study.hardware.torch_device.type == "cpu"
     episodes = min(study.episodes, 200) if costly else study.episodes
     with _model(study, cell, seed, experiment) as model:
         began = time.process_time()
