@@ -108,6 +108,7 @@ class Rows(RowCanvas, _Programs):
 
 # %% ../../../nbs/reference/tasks/programs/task.ipynb #grids
 _MOSTLY_SMALL = {3: 3, 4: 3, 5: 38, 6: 7, 7: 8, 8: 6, 9: 9, 10: 13, 12: 6, 14: 2.5, 16: 2, 20: 1.3, 25: 0.6, 30: 0.6}
+_SMALLER = {3: 3, 4: 3, 5: 64, 6: 7, 7: 7, 8: 3, 9: 4, 10: 5, 12: 2, 14: 0.7, 16: 0.6, 20: 0.3, 25: 0.2, 30: 0.2}
 _FULL_SIZE = {"width": 256, "heads": 8, "hidden": 768, "encoder_layers": 6, "decoder_layers": 10, "split": "all-sizes"}
 
 
@@ -115,8 +116,13 @@ class Grids(GridCanvas, _Programs):
     "Random programs on grids."
 
     name = "grids"
-    splits = ("train", "validation", "test", "all-sizes", "largest")
-    canvas_shares = {"train": _MOSTLY_SMALL, "all-sizes": dict.fromkeys(GridCanvas.canvases, 1.0), "largest": {30: 1.0}}
+    splits = ("train", "validation", "test", "smaller", "all-sizes", "largest")
+    canvas_shares = {
+        "train": _MOSTLY_SMALL,
+        "smaller": _SMALLER,  # a processor gets through more of these
+        "all-sizes": dict.fromkeys(GridCanvas.canvases, 1.0),
+        "largest": {30: 1.0},
+    }
     full_batch_cells = 49
     search: dict[str, Any] = _SEARCH | {"views": 8}
     presets: dict[str, dict[str, Any]] = {
