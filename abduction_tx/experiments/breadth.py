@@ -17,7 +17,7 @@ from ..tasks.programs import rows
 from ..training.loop import train
 
 # %% ../../nbs/reference/experiments/breadth.ipynb #jobs
-_STEPS = 4000
+_STEPS = 2500
 
 
 def _train_and_score(split: str, settings: Settings, path: Path) -> None:
