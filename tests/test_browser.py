@@ -147,7 +147,7 @@ def test_the_canvas_and_the_box_show_one_puzzle(page):
     expect(box(page)).to_have_value(TYPED.replace("0030", "9030"))
     expect(cell(page, 4, 1, 1)).to_have_css("background-color", "rgb(135, 12, 37)")
     set_size(page, 4, "width", 6)
-    expect(box(page)).to_have_value(re.compile(r"(?s)# 1 step right\n.*9 0 3 0 0 0 -> \?"))
+    expect(box(page)).to_have_value(re.compile(r"# 1 step right\n.*9 0 3 0 0 0 -> \?", re.S))
     with picture_changes(page):
         page.get_by_role("button", name="Solve", exact=True).click()
     expect(menu(page, "Puzzle")).to_have_value("your own")
@@ -167,7 +167,7 @@ def test_a_grid_is_resized_painted_and_solved(page):
         page.get_by_role("button", name="Solve", exact=True).click()
     expect(menu(page, "Model")).to_have_value("grids")
     expect(message(page, "solve")).to_contain_text("Confidence")
-    expect(message(page, "solve").locator("img")).to_have_count(2)
+    expect(message(page, "solve").locator("img")).to_have_count(3)  # the query, and two attempts
 
 
 def test_play_runs_to_the_last_step(page):

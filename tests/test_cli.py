@@ -108,7 +108,7 @@ def test_a_mistake_gets_one_line(run, command, wanted, cause):
     "flags",
     [
         "--search chain --depth 1 --steps 1",
-        "--search gradient --steps 1 --starts 2 --optimizer ascent --keep-first-guess",
+        "--search gradient --keep-first-guess --steps 1 --starts 2 --optimizer ascent",
         "--steps 1 --starts 2 --rate 0.2 --optimizer ascent --stop-early false --tolerance 1 --clip 1",
     ],
 )
@@ -135,7 +135,7 @@ def test_standard_input_and_colour(run, monkeypatch):
         typed = (EXAMPLES / "fill.txt").read_text().encode("utf-16")
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(typed))))
         status, out, _ = run("solve - --search none")
-        assert status == 0 and out[0] == "stdin" and ("\x1b[" in out[1]) == coloured
+        assert status == 0 and out[0] == "stdin" and ("\x1b[" in "".join(out)) == coloured
 
 
 def test_words_from_a_file_stay_text(run, monkeypatch):

@@ -41,7 +41,8 @@ def test_slices_check_then_train_then_score(command, monkeypatch):
     with monkeypatch.context() as first:
         first.setattr(gpu, "_go_on", lambda run, seconds, trial: go_on(run, 0, trial))
         status, summary = command()
-    assert status == 0 and {summary[name] for name in gpu.CHECKS} == {"passed"}
+    assert status == 0 and summary["full-arc"] == "skipped"
+    assert {summary[name] for name in gpu.CHECKS if name != "full-arc"} == {"passed"}
     assert results("run")["progress"] == "step 1 of 3" and results("step")["episodes_per_second"] > 0
 
     monkeypatch.setattr(gpu, "CHECKS", dict.fromkeys(gpu.CHECKS, gpu.Stage(lambda trial: pytest.fail("ran twice"))))

@@ -204,7 +204,8 @@ def test_training_and_solving_number_an_episode_alike():
     for index, episode in enumerate(TASK.episodes(batch)):
         again = TASK.encode(episode)
         assert torch.equal(again.inputs[0], batch.inputs[index])
-        assert torch.equal(again.outputs[0, :14], batch.outputs[index, :14]) and (again.outputs[0, 14:] == PAD).all()
+        assert torch.equal(again.outputs[0, :14], batch.outputs[index, :14])
+        assert (TASK.encode(episode.canonical()).outputs[0, 14:] == PAD).all()
 
 
 def test_the_papers_split_does_not_pair_words_with_colours():

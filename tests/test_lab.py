@@ -65,4 +65,4 @@ def test_every_link_is_served(command, tmp_path):
             served.add(path)
             waiting |= dict.fromkeys(links(path, content) - served - broken.keys(), path)
     assert broken == {}
-    assert {"docs/search.gif", "docs/files.md"} <= served
+    assert {"docs/rows-and-grids.md", "docs/files.md"} <= served

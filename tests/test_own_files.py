@@ -266,6 +266,6 @@ def test_a_damaged_source_is_refused(source):
 
 def test_the_experiment_writes_its_record():
     train(ROWS, "tiny", augment=0, held_out=0, **TINY)
-    own_files.record_tuning(Path("out.json"), Hardware("cpu"), "tiny", tried=1, count=2, fresh=1, augment=0, **SHORT)
+    own_files.record_tuning(Path("out.json"), init="tiny", tried=1, count=2, fresh=1, augment=0, **SHORT)
     record = read_record("out.json")
     assert record["results"].keys() >= {"before", "after"} and record["budget"]["training"]["cost"]["steps"] == 4

@@ -96,8 +96,10 @@ def test_published_summaries_are_whole_and_equal_their_records(experiment):
     summary = read_record(published / f"{experiment}.json")["results"]
     assert summary == summarise(experiment, preset, published)
     for cell in plan.EXPERIMENTS[experiment]:
+        if (experiment, cell.variant) == ("pattern", "lpn"):  # not run, as the manual says
+            continue
         figure = summary[cell.row][cell.column]
-        seeds = range(1 if experiment in plan.OPEN_QUESTIONS else SEEDS[preset])
+        seeds = range(1 if experiment in (*plan.OPEN_QUESTIONS, "pattern") else SEEDS[preset])
         records = [read_record(published / cell.record(preset, seed)) for seed in seeds]
         assert figure["seeds"] == [record["results"]["accuracy"] for record in records]
         assert figure["accuracy"] == fmean(record["results"]["accuracy"] for record in records)

@@ -122,7 +122,7 @@ def test_solve_shows_the_answer_or_says_what_is_wrong(stage, trace):
     two = 2 * '{"train": [{"input": [1], "output": [1]}], "test": [{"input": [1]}]}\n'
     for text, complaint in [
         ("11 -> 11\n0300\n11 -> ?", "line 2"),
-        (f"1 1 -> 1\n{'1' * 97} -> ?", "96"),
+        (f"11 -> 11\n{'1' * 97} -> ?", "96"),
         (two, "2 puz"),
     ]:
         assert complaint in solve(stage, text) and drawn(stage) == [("arc", trace.episode)]

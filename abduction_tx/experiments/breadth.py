@@ -23,7 +23,7 @@ _STEPS = 2500
 def _train_and_score(split: str, settings: Settings, path: Path) -> None:
     folder = settings.runs / "rows" / split
     progress = sys.stderr.isatty()
-    model = train("rows", folder, "cpu", hardware=settings.hardware, progress=progress, split=split, steps=_STEPS)
+    model = train("rows", folder, "quick", hardware=settings.hardware, progress=progress, split=split, steps=_STEPS)
     record_scores(model, invented("unread"), path, "breadth", method="none", views=8)
 
 

@@ -17,6 +17,9 @@ from ..solving import load
 from ..tasks.registry import SHIPPED_MODELS
 
 # %% ../../nbs/reference/experiments/seen_search.ipynb #jobs
+_FEWER = {"rows": 200, "grids": 100}  # episodes, for the slowest models
+
+
 def compare(name: str, path: Path, episodes: int = 500, seed: int = 0) -> None:
     model = load(name)
     results = {}
@@ -29,4 +32,5 @@ def compare(name: str, path: Path, episodes: int = 500, seed: int = 0) -> None:
 
 
 def jobs(settings: Settings) -> list[Job]:
-    return settings.missing({f"seen-search/{name}.json": partial(compare, name) for name in SHIPPED_MODELS})
+    writers = {name: partial(compare, name, episodes=_FEWER.get(name, 500)) for name in SHIPPED_MODELS}
+    return settings.missing({f"seen-search/{name}.json": write for name, write in writers.items()})

@@ -59,7 +59,9 @@ class _Programs(CanvasTask):
 # %% ../../../nbs/reference/tasks/programs/task.ipynb #presets
 _LOSS = {"cross_entropy": "summed", "dirichlet_weight": 0.1, "gaussian_weight": 0.001, "prior_delta": 1.0}
 _SMALL = {"positions": "relative", "encoder_layers": 2, "batch_size": 24} | _LOSS
-_SHIPPED = _SMALL | {"width": 128, "hidden": 256, "encoder_layers": 4, "decoder_layers": 5}
+_MEDIUM = _SMALL | {"width": 96, "hidden": 192, "encoder_layers": 3, "decoder_layers": 4}
+_LARGE = _SMALL | {"width": 128, "hidden": 256, "encoder_layers": 4, "decoder_layers": 5}
+_AN_HOUR = {"rate": 0.003, "muon_rate": 0.006, "warmup": 100, "decay": 0.5, "weight_decay": 0.02, "kl_ramp": 0.2}
 _LONG_RUN = {"rate": 0.003, "muon_rate": 0.01, "warmup": 200, "decay": 0.5, "weight_decay": 0.04}
 _SEARCH = {"method": "noisy", "hold_out": True, "views": 16, "searched_views": 2, "steps": 20, "rate": 0.05}
 
@@ -85,8 +87,8 @@ class Rows(RowCanvas, _Programs):
     search: dict[str, Any] = _SEARCH
     presets: dict[str, dict[str, Any]] = {
         "quick": _SMALL,
-        "cpu": _SMALL,
-        "gpu": _SHIPPED | _LONG_RUN | {"heads": 8, "steps": 12000, "batch_size": 384},
+        "cpu": _MEDIUM | _AN_HOUR | {"heads": 6, "steps": 14000, "batch_size": 32},
+        "gpu": _LARGE | _LONG_RUN | {"heads": 8, "steps": 12000, "batch_size": 384},
     }
 
     def draw_one(self, chance: Random, canvas: int, pairs: int, split: str) -> Drawn:
@@ -124,12 +126,12 @@ class Grids(GridCanvas, _Programs):
         "largest": {30: 1.0},
     }
     full_batch_cells = 49
-    search: dict[str, Any] = _SEARCH | {"views": 8}
+    search: dict[str, Any] = _SEARCH | {"views": 8, "give_up": 40.0}
     presets: dict[str, dict[str, Any]] = {
         "quick": _SMALL,
-        "cpu": _SMALL,
-        "gpu": _SHIPPED | _LONG_RUN | {"heads": 4, "steps": 12000, "batch_size": 192},
-        "full-arc": _SHIPPED | _LONG_RUN | _FULL_SIZE | {"steps": 200000, "batch_size": 256, "muon_rate": 0.002},
+        "cpu": _MEDIUM | _AN_HOUR | {"heads": 3, "steps": 11000, "split": "smaller"},
+        "gpu": _LARGE | _LONG_RUN | {"heads": 4, "steps": 12000, "batch_size": 192},
+        "full-arc": _LARGE | _LONG_RUN | _FULL_SIZE | {"steps": 200000, "batch_size": 256, "muon_rate": 0.002},
     }
 
     def draw_one(self, chance: Random, canvas: int, pairs: int, split: str) -> Drawn:
