@@ -32,7 +32,7 @@ _OUTSIDE: dict[str | None, Callable[[], list[Episode]]] = {
     "rows": lambda: invented("tuning") + invented("study"),
     "grids": lambda: invented("grid-tuning") + invented("grid-study") + arc_agi("training"),
 }
-_EVERY = {"grids": 2, "arc": 3, "arc-plain": 5, "arc-lpn": 9, "arc-deterministic": 9}  # slow models get fewer
+_EVERY = {"grids": 3, "arc": 3, "arc-plain": 5, "arc-lpn": 9, "arc-deterministic": 9}  # slow models get fewer
 
 
 def _contradictory(episodes: list[Episode]) -> list[Episode]:

@@ -63,7 +63,7 @@ _MEDIUM = _SMALL | {"width": 96, "hidden": 192, "encoder_layers": 3, "decoder_la
 _LARGE = _SMALL | {"width": 128, "hidden": 256, "encoder_layers": 4, "decoder_layers": 5}
 _AN_HOUR = {"rate": 0.003, "muon_rate": 0.006, "warmup": 100, "decay": 0.5, "weight_decay": 0.02, "kl_ramp": 0.2}
 _LONG_RUN = {"rate": 0.003, "muon_rate": 0.01, "warmup": 200, "decay": 0.5, "weight_decay": 0.04}
-_SEARCH = {"method": "noisy", "hold_out": True, "views": 16, "searched_views": 2, "steps": 20, "rate": 0.05}
+_SEARCH = {"method": "noisy", "hold_out": True, "searched_views": 3}
 
 # %% ../../../nbs/reference/tasks/programs/task.ipynb #rows
 _BREADTHS = {f"breadth-{level}": level for level in range(1, rows.FULL + 1)}
@@ -84,7 +84,7 @@ class Rows(RowCanvas, _Programs):
     canvas_shares = {"train": {8: 11, 12: 30, 16: 27, 20: 12, 24: 7, 32: 7, 48: 2.5, 64: 1.5, 96: 2}}
     named_canvas = 12
     full_batch_cells = 32
-    search: dict[str, Any] = _SEARCH
+    search: dict[str, Any] = _SEARCH | {"views": 16, "steps": 10, "rate": 0.1}
     presets: dict[str, dict[str, Any]] = {
         "quick": _SMALL,
         "cpu": _MEDIUM | _AN_HOUR | {"heads": 6, "steps": 14000, "batch_size": 32},
@@ -126,7 +126,7 @@ class Grids(GridCanvas, _Programs):
         "largest": {30: 1.0},
     }
     full_batch_cells = 49
-    search: dict[str, Any] = _SEARCH | {"views": 8, "give_up": 40.0}
+    search: dict[str, Any] = _SEARCH | {"views": 4, "steps": 20, "rate": 0.05, "give_up": 25.0}
     presets: dict[str, dict[str, Any]] = {
         "quick": _SMALL,
         "cpu": _MEDIUM | _AN_HOUR | {"heads": 3, "steps": 11000, "split": "smaller"},
