@@ -80,6 +80,6 @@ def jobs(settings: Settings) -> list[Job]:
             "rows/unread-one-view.json": scoring("rows", unread, method="none", views=1),
             "rows/unread-arc-wide.json": scoring("arc-wide", unread),
             "grids/arc-small.json": scoring("grids", partial(_arc_evaluation, small=True)),
-            "grids/arc-large.json": scoring("grids", partial(_arc_evaluation, small=False)),
+            "grids/arc-large.json": scoring("grids", partial(_arc_evaluation, small=False), method="none"),
         }
     )

@@ -17,7 +17,7 @@ from ..solving import load
 from ..tasks.registry import SHIPPED_MODELS
 
 # %% ../../nbs/reference/experiments/seen_search.ipynb #jobs
-_FEWER = {"rows": 200, "grids": 100}  # episodes, for the slowest models
+_FEWER = {"rows": 200, "grids": 50}  # episodes, for the slowest models
 
 
 def compare(name: str, path: Path, episodes: int = 500, seed: int = 0) -> None:
