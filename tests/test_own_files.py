@@ -1,5 +1,6 @@
 """Training on files and lists of episodes, and going on from a model."""
 
+import gc
 import hashlib
 import json
 import shlex
@@ -167,16 +168,17 @@ def test_small_grids_stay_small_and_large_ones_come_few_at_a_time():
 
 
 def test_memory_does_not_grow_with_the_data():
-    def peak(count):
+    def held(count):
         write_episodes("many.jsonl", own_files.draw("parity-walk", count, seed=0))
         tracemalloc.start()
         with plan_for("many.jsonl"):
-            most = tracemalloc.get_traced_memory()[1]
+            gc.collect()  # or Python's lists of freed tuples would count
+            in_use = tracemalloc.get_traced_memory()[0]
         tracemalloc.stop()
-        return most
+        return in_use
 
-    peak(1)
-    assert peak(400) < peak(40) + 200_000  # keeping the other episodes would take a million bytes
+    held(1)
+    assert held(400) < held(40) + 100_000  # keeping the other episodes would take a million bytes
 
 
 def test_fine_tuning_starts_from_the_model_and_says_so():
