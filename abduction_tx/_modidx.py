@@ -556,6 +556,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                          'abduction_tx/experiments/table.py'),
                                                 'abduction_tx.experiments.table.paper_figure': ( 'reference/experiments/table.html#paper_figure',
                                                                                                  'abduction_tx/experiments/table.py'),
+                                                'abduction_tx.experiments.table.recorded': ( 'reference/experiments/table.html#recorded',
+                                                                                             'abduction_tx/experiments/table.py'),
                                                 'abduction_tx.experiments.table.results_of': ( 'reference/experiments/table.html#results_of',
                                                                                                'abduction_tx/experiments/table.py'),
                                                 'abduction_tx.experiments.table.scores': ( 'reference/experiments/table.html#scores',

@@ -6,7 +6,7 @@
 __all__ = ['shipped', 'seen_search', 'claims', 'latent_control', 'race', 'paper_preset']
 
 # %% ../../nbs/reference/experiments/plain_tables.ipynb #imports
-from .table import Table, paper_figure, results_of, with_error
+from .table import Table, paper_figure, recorded, results_of, with_error
 from ..records import read_record
 from ..tasks.registry import SHIPPED_MODELS
 
@@ -29,7 +29,7 @@ def shipped() -> Table:
 
 def seen_search() -> Table:
     rows = []
-    for name in SHIPPED_MODELS:
+    for name in recorded("seen-search", SHIPPED_MODELS):
         scores = results_of(f"seen-search/{name}")
         for search in scores.keys() - {"none"}:
             rows.append([f"`{name}`", search, f"{scores['none']:.1%}", f"{scores[search]:.1%}"])
