@@ -93,7 +93,7 @@ class Hardware:
 
     @property
     def fuses_attention(self) -> bool:
-        "On a CPU the fused kernel is slower than the written-out form at our sizes."
+        "For every network? On a CPU the fused kernel is slower than the written-out form for short sequences."
         return not self.plain and self.torch_device.type == "cuda"
 
     @property

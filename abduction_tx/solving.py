@@ -188,11 +188,7 @@ class Model:
         self.calibration = calibration_of(checkpoint.info)
         self.device = choose_device(str(device))
         self.network = checkpoint.network.to(self.device)
-        # On a CPU the fused kernel is quicker only for long sequences.
-        config = self.network.config
-        unbiased = config.plain_tokens or config.positions == "relative"
-        long = unbiased and self.task.input_length + self.task.output_length > 64
-        fuse_attention(self.network, long or self.device.type == "cuda")
+        fuse_attention(self.network, self.network.fuses_well or self.device.type == "cuda")
 
     def search_config(self, search: str | None = None, **options: Any) -> SearchConfig:
         "The model's best search, with another method or other fields of `SearchConfig` if given."

@@ -47,6 +47,9 @@ class Network(nn.Module, ABC):
             raise AbductionError(f"the {self.arch} network needs mean set to {self.only_mean}")
         self.config = config
         self.adapter = build_adapter(task, config)
+        unbiased = config.plain_tokens or config.positions == "relative"
+        long = task.input_length + task.output_length > 64
+        self.fuses_well = unbiased and long  # is the fused kernel the quicker one even on a CPU, in float32?
 
     @classmethod
     def matched(cls, preset: dict[str, Any]) -> dict[str, Any]:

@@ -163,7 +163,8 @@ class Learner:
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(recipe.seed)
             self.network = build_network(task, recipe.model).to(hardware.torch_device)
-        fuse_attention(self.network, hardware.fuses_attention)
+        fast_float32 = hardware.dtype == torch.float32 and not hardware.plain
+        fuse_attention(self.network, hardware.fuses_attention or (fast_float32 and self.network.fuses_well))
         if hardware.compile:
             for block in _blocks(self.network):
                 block.compile()
