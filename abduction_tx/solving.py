@@ -240,7 +240,7 @@ class _Job(NamedTuple):
 def _solve_group(model: Model, jobs: list[_Job], search: Search, bar: Bar) -> list[Solution]:
     "Solve episodes of one shape together."
     teller = _Teller(model.network, model.task, model.calibration, search.config.method, search.config.attempts)
-    panels = convene(model.task, search, [job.batch for job in jobs], bar)
+    panels = convene(model.task, search, [job.batch for job in jobs], bar, model.checkpoint.library)
     return [teller.solution(job.episode, voters) for job, voters in zip(jobs, panels, strict=True)]
 
 # %% ../nbs/reference/solving.ipynb #chunk

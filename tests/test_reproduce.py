@@ -89,7 +89,7 @@ def test_mean_and_standard_error_are_over_seeds(tmp_path):
     assert (figure["accuracy"], figure["standard_error"]) == pytest.approx((0.5, (0.26 / 2 / 3) ** 0.5))
 
 
-@pytest.mark.parametrize("experiment", [name for name in plan.EXPERIMENTS if name != "pattern"])  # it has no records
+@pytest.mark.parametrize("experiment", plan.EXPERIMENTS)
 def test_published_summaries_are_whole_and_equal_their_records(experiment):
     preset = EXPERIMENTS[experiment].preset
     published = PUBLISHED.with_name(preset)

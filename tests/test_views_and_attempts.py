@@ -7,7 +7,6 @@ import pytest
 
 from abduction_tx import AbductionError, Episode, Pair, get_task, load
 from abduction_tx.experiments.outside import invented
-from abduction_tx.experiments.table import recorded
 from abduction_tx.io.files import read_text
 from abduction_tx.records import read_record
 from abduction_tx.tasks.registry import SHIPPED_MODELS
@@ -77,12 +76,14 @@ def test_a_larger_output_grid_is_predicted():
     ],
     ids=["rotate", "recolour", "sort", "pack", "crop"],
 )
-def test_small_invented_puzzles(rows, puzzle, request):
-    solution = rows.solve(typed(puzzle))
-    if request.node.callspec.id in ("rotate", "sort") and not solution.correct:
-        assert solution.confidence[0] < 0.6
-        pytest.xfail("rows gets this wrong, and is unsure")
-    assert solution.correct
+def test_small_invented_puzzles(rows, puzzle):
+    assert rows.solve(typed(puzzle)).correct
+
+
+def test_a_chain_votes_where_no_view_reads_the_examples(rows):
+    puzzle = typed("1110110100 -> 1011011100 ¦ 2202220200 -> 2022022200 ¦ 3330303300 -> 3033033300 ¦ 4404044400 -> ?")
+    assert len(rows.solve(puzzle).chain) == 2
+    assert not rows.solve(puzzle, chain_above=0).chain and not rows.solve(puzzle, "none").chain
 
 
 def test_examples_that_contradict_each_other_lower_the_confidence(rows):
@@ -92,7 +93,6 @@ def test_examples_that_contradict_each_other_lower_the_confidence(rows):
     assert contradicting.confidence[0] < 0.5 < 0.8 < agreeing.confidence[0]
 
 
-@pytest.mark.xfail(reason="search can learn the odd example by rote, and the confidence then believes it", strict=True)
 def test_a_contradiction_that_search_explains_lowers_it_too(rows):
     puzzle = typed("00330000 -> 00033000 ¦ 05550000 -> 00555000 ¦ 00077000 -> 00770000 ¦ 00440000 -> ?")
     assert rows.solve(puzzle).confidence[0] < 0.5
@@ -100,8 +100,7 @@ def test_a_contradiction_that_search_explains_lowers_it_too(rows):
 
 @pytest.mark.parametrize("name", SHIPPED_MODELS)
 def test_a_shipped_calibration_is_the_recorded_one(name):
-    fitted = read_record(f"confidence/{name}")["results"]["calibration"] if recorded("confidence", [name]) else None
-    assert load(name).info.get("calibration") == fitted
+    assert load(name).info["calibration"] == read_record(f"confidence/{name}")["results"]["calibration"]
 
 
 def test_a_chain_names_no_rule_that_it_did_not_follow():

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from ..checkpoints import DESCRIPTION_FILE, description_text
-from ..confidence import Calibration, Signs
+from ..confidence import SURPRISING, Calibration, Signs
 from ..episodes import Episode
 from .outside import arc_agi, invented
 from .settings import Job, Settings
@@ -33,6 +33,7 @@ _OUTSIDE: dict[str | None, Callable[[], list[Episode]]] = {
     "grids": lambda: invented("grid-tuning") + invented("grid-study") + arc_agi("training"),
 }
 _EVERY = {"grids": 3, "arc": 3, "arc-plain": 5, "arc-lpn": 9, "arc-deterministic": 9}  # slow models get fewer
+_CEILINGS = {"rows": 0.45}  # chosen, not fitted: a puzzle that contradicts itself should stay under a half
 
 
 def _contradictory(episodes: list[Episode]) -> list[Episode]:
@@ -72,12 +73,17 @@ def fit(name: str, settings: Settings, path: Path) -> None:
 
     model = load(name, device=settings.hardware.torch_device)
     signs, right, groups = _answers(model, calibration_episodes(model.task)[:: _EVERY.get(name, 1)])
+    signs, surprise = signs[:, :-1], signs[:, -1]
     regression = LogisticRegression(fit_intercept=False, max_iter=1000)  # the sign `always` is the intercept
     unseen = cross_val_predict(regression, signs, right, groups=groups, cv=GroupKFold(5), method="predict_proba")[:, 1]
     weights = regression.fit(signs, right).coef_[0].round(4).tolist()
+    calibration = dict(zip(Signs._fields[:-1], weights, strict=True))
+    if name in _CEILINGS:
+        calibration["ceiling"] = _CEILINGS[name]
+        unseen = np.where(surprise > SURPRISING, unseen.clip(max=_CEILINGS[name]), unseen)
     confident = unseen >= 0.8
     results = {
-        "calibration": dict(zip(Signs._fields, weights, strict=True)),
+        "calibration": calibration,
         "accuracy": right.mean(),
         "mean_confidence": unseen.mean(),
         "confident": int(confident.sum()),

@@ -16,6 +16,7 @@ _SCORES = {
     "train-gradient": "Seen rules, gradient search",
     "test-none": "Unseen compositions, no search",
     "test-gradient": "Unseen compositions, gradient search",
+    "test-noisy": "Unseen compositions, noisy search",
 }
 
 

@@ -6,7 +6,7 @@
 __all__ = ['headline', 'on_rows', 'on_grids', 'confidence_tested', 'confidence_fitted', 'solve_cost', 'own_files']
 
 # %% ../../nbs/reference/experiments/program_tables.ipynb #imports
-from .table import Table, recorded, results_of, with_error
+from .table import Table, results_of, with_error
 from ..records import read_record
 from ..tasks.registry import SHIPPED_MODELS
 
@@ -100,7 +100,7 @@ def confidence_tested() -> Table:
 
 def confidence_fitted() -> Table:
     rows = []
-    for name in recorded("confidence", SHIPPED_MODELS):
+    for name in SHIPPED_MODELS:
         record = read_record(f"confidence/{name}")
         fit = record["results"]
         counts = [f"{record['sample_size']:,}", f"{fit['confident']:,}"]

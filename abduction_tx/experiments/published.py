@@ -8,7 +8,7 @@ __all__ = ['TABLES']
 # %% ../../nbs/reference/experiments/published.ipynb #imports
 from collections.abc import Callable
 
-from . import plain_tables, program_tables, tpr_tables
+from . import pattern, plain_tables, program_tables, tpr_tables
 from .layer_speed import CASES
 from .table import Table, comparison, grid, paper_figure, results_of, scores, with_error
 from ..records import read_record
@@ -245,6 +245,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "outside": program_tables.headline,
     "rows": program_tables.on_rows,
     "grids": program_tables.on_grids,
+    "pattern": pattern.beside_the_lpn_paper,
     "confidence-tested": program_tables.confidence_tested,
     "confidence-fitted": program_tables.confidence_fitted,
     "solve-cost": program_tables.solve_cost,

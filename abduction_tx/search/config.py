@@ -34,6 +34,7 @@ class SearchConfig:
     views: int = option(1, "mirrored or recoloured views of a puzzle that vote, for rows and grids", least=1, most=256)
     searched_views: int = option(1, "how many of those views are searched", least=1)
     give_up: float = option(0.0, "the loss on held-out examples above which two views are all; 0 for no limit")
+    chain_above: float = option(0.0, "the loss on held-out examples above which a chain joins the views; 0 for never")
     attempts: int = option(1, "different answers to give for each query, best first", least=1, most=100)
 
     def __post_init__(self) -> None:

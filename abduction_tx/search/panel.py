@@ -8,18 +8,20 @@ __all__ = ['episodes_at_once', 'convene']
 # %% ../../nbs/reference/search/panel.ipynb #imports
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 
 from ..progress import Bar
 from .base import FirstGuess, Search
+from .chain import ChainSearch
 from .voters import HeldOut, Viewed, Voter, examples_of, hold_out, make_voters, rows_at_once
 from .voting import rank
 from ..tasks.base import Batch, Task
 
 # %% ../../nbs/reference/search/panel.ipynb #panel
 _SURE = 0.95
+_VOTES_OF_A_CHAIN = 3  # it is found in one view, and stands against many
 
 
 @dataclass
@@ -67,8 +69,12 @@ def _is_sure(panel: _Panel, task: Task, search: Search) -> bool:
     return all(first.log_probability > math.log(_SURE) for first in firsts)
 
 
+def _least_loss(panel: _Panel) -> float:
+    return min(voter.held_out.loss for voter in panel.voters)
+
+
 def _is_hopeless(panel: _Panel, search: Search) -> bool:
-    return 0 < search.config.give_up < min(voter.held_out.loss for voter in panel.voters)
+    return 0 < search.config.give_up < _least_loss(panel)
 
 # %% ../../nbs/reference/search/panel.ipynb #convene
 def _best_read(panel: _Panel, search: Search) -> list[Voter]:
@@ -78,9 +84,23 @@ def _best_read(panel: _Panel, search: Search) -> list[Voter]:
     return sorted(panel.voters, key=lambda voter: voter.held_out.loss)[: search.config.searched_views]
 
 
+def _add_chain(panel: _Panel, search: ChainSearch) -> None:
+    "Let a chain vote, weighed by how well its last step is read from the rows that the steps before it leave."
+    episode = Viewed(panel.batch)
+    inputs, outputs = examples_of([episode])
+    (chain,) = search(inputs, outputs)
+    if len(chain.links) > 1:
+        (voter,) = make_voters(search.network, [episode], [chain], [HeldOut()])
+        before_the_last = voter.stages[-2][None, : panel.batch.examples]
+        (held_out,) = hold_out(search.network, before_the_last, outputs)
+        panel.voters += [replace(voter, held_out=held_out)] * _VOTES_OF_A_CHAIN
+
+
 @torch.no_grad()
-def convene(task: Task, search: Search, batches: list[Batch], bar: Bar) -> list[list[Voter]]:
-    "The voters for each of some episodes of one shape. The `bar` counts them."
+def convene(
+    task: Task, search: Search, batches: list[Batch], bar: Bar, library: Batch | None = None
+) -> list[list[Voter]]:
+    "The voters for each of some episodes of one shape. The `bar` counts them. Chains need a `library`."
     panels = [_Panel(batch) for batch in batches]
     views = list(dict.fromkeys(map(task.view, range(search.config.views))))
     if len(views) == 1:
@@ -95,4 +115,9 @@ def convene(task: Task, search: Search, batches: list[Batch], bar: Bar) -> list[
     if not isinstance(search, FirstGuess):
         seats = [_Seat(panel, best.episode, best.held_out) for panel in unsure for best in _best_read(panel, search)]
         _fill(seats, search, bar)
+        misread = [panel for panel in unsure if 0 < search.config.chain_above < _least_loss(panel)]
+        if misread and library is not None:
+            chain_search = ChainSearch(search.network, search.config, library)
+            for panel in misread:
+                _add_chain(panel, chain_search)
     return [panel.voters for panel in panels]

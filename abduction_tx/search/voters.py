@@ -22,10 +22,11 @@ from ..tasks.views import View
 
 # %% ../../nbs/reference/search/voters.ipynb #held-out
 class HeldOut(NamedTuple):
-    "How well each example is predicted from the others, on average."
+    "How well each example is predicted from the others. The first two are means over the examples."
 
     loss: float = 0.0  # −log p(y | x, the others)
     right: float = 0.0  # the share that come out wholly right. A lone example cannot.
+    worst: float = 0.0  # the largest loss of any one symbol: how sure the surest mistake was
 
 
 def hold_out(network: Network, inputs: Tensor, outputs: Tensor) -> list[HeldOut]:
@@ -38,9 +39,10 @@ def hold_out(network: Network, inputs: Tensor, outputs: Tensor) -> list[HeldOut]
         log_probs = network.decode(network.hypothesise(inputs, outputs), inputs, outputs, others)
     else:
         log_probs = decode_from_others(network, network.encode(inputs, outputs).mean(), inputs, outputs)
-    losses = token_losses(log_probs, outputs).sum(-1).mean(-1)
+    of_symbols = token_losses(log_probs, outputs)
+    losses = of_symbols.sum(-1).mean(-1)
     right = rows_right(log_probs.argmax(-1), outputs).float().mean(-1)
-    return list(map(HeldOut, losses.tolist(), right.tolist()))
+    return list(map(HeldOut, losses.tolist(), right.tolist(), of_symbols.amax((1, 2)).tolist()))
 
 # %% ../../nbs/reference/search/voters.ipynb #voter
 @dataclass(frozen=True)

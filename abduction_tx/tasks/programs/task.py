@@ -84,7 +84,7 @@ class Rows(RowCanvas, _Programs):
     canvas_shares = {"train": {8: 11, 12: 30, 16: 27, 20: 12, 24: 7, 32: 7, 48: 2.5, 64: 1.5, 96: 2}}
     named_canvas = 12
     full_batch_cells = 32
-    search: dict[str, Any] = _SEARCH | {"views": 16, "steps": 10, "rate": 0.1}
+    search: dict[str, Any] = _SEARCH | {"views": 16, "steps": 10, "rate": 0.1, "chain_above": 1.0}
     presets: dict[str, dict[str, Any]] = {
         "quick": _SMALL,
         "cpu": _MEDIUM | _AN_HOUR | {"heads": 6, "steps": 14000, "batch_size": 32},
