@@ -22,9 +22,9 @@ _SCORES = {
 
 def shipped() -> Table:
     rows = []
-    for name, label in _SCORES.items():
+    for name in recorded("arc-plain", _SCORES):
         score = results_of(f"arc-plain/{name}")
-        rows.append([label, with_error(score), f"{score['episodes']:,}", f"{score['explained_but_wrong']:.1%}"])
+        rows.append([_SCORES[name], with_error(score), f"{score['episodes']:,}", f"{score['explained_but_wrong']:.1%}"])
     return Table(["`arc-plain`", "Right", "Episodes", "Wrong if explained"], rows, "arc-plain")
 
 
