@@ -22,7 +22,7 @@ _SCORES = {
 
 def shipped() -> Table:
     rows = []
-    for name in recorded("arc-plain", _SCORES):
+    for name in recorded("arc-plain", list(_SCORES)):
         score = results_of(f"arc-plain/{name}")
         rows.append([_SCORES[name], with_error(score), f"{score['episodes']:,}", f"{score['explained_but_wrong']:.1%}"])
     return Table(["`arc-plain`", "Right", "Episodes", "Wrong if explained"], rows, "arc-plain")
