@@ -49,7 +49,7 @@ def test_slices_check_then_train_then_score(command, monkeypatch):
     assert command()[1]["test-none"] == "to do"
     assert [entry["step"] for entry in results("run")["metrics"]] == [1, 3]
     status, summary = command()
-    assert status == 0 and set(summary.values()) == {"passed"}
+    assert status == 0 and summary.pop("full-arc") == "skipped" and set(summary.values()) == {"passed"}
     assert results("test-gradient")["episodes"] == 1
 
 
