@@ -392,6 +392,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                          'abduction_tx/experiments/plain_tables.py'),
                                                        'abduction_tx.experiments.plain_tables.latent_control': ( 'reference/experiments/plain_tables.html#latent_control',
                                                                                                                  'abduction_tx/experiments/plain_tables.py'),
+                                                       'abduction_tx.experiments.plain_tables.other_tasks': ( 'reference/experiments/plain_tables.html#other_tasks',
+                                                                                                              'abduction_tx/experiments/plain_tables.py'),
                                                        'abduction_tx.experiments.plain_tables.paper_preset': ( 'reference/experiments/plain_tables.html#paper_preset',
                                                                                                                'abduction_tx/experiments/plain_tables.py'),
                                                        'abduction_tx.experiments.plain_tables.race': ( 'reference/experiments/plain_tables.html#race',

@@ -26,23 +26,23 @@ def _right(record: str) -> str:
 
 
 def _headline() -> Table:
-    def arc(label: str, record: str, study: str) -> list[str]:
-        return [f"1-D ARC, {label}", _right(f"arc-plain/{record}"), _right(f"arc/{record}"), _paper(study, "1-D ARC")]
+    def row(label: str, plain: str, designed: str, paper: str = "") -> list[str]:
+        return [label, _right(plain) if plain else "", _right(designed), paper]
 
-    def designed(label: str, record: str, paper: str = "") -> list[str]:
-        return [label, "", _right(record), paper]
+    def arc(label: str, record: str, study: str) -> list[str]:
+        return row(f"1-D ARC, {label}", f"arc-plain/{record}", f"arc/{record}", _paper(study, "1-D ARC"))
+
+    def raven(share: int, plain: str) -> list[str]:
+        label = f"Raven's matrices, trained on {share}% of combinations"
+        return row(label, plain, f"sraven-{share}/test-gradient", _paper("table-2", f"SRAVEN {share}%"))
 
     rows = [
         arc("seen rules", "train-gradient", "table-6"),
         arc("unseen compositions", "test-gradient", "table-1"),
-        designed("The same, with chained hypotheses", "arc/test-chain"),
-        designed(
-            "Raven's matrices, trained on 90% of combinations",
-            "sraven-90/test-gradient",
-            _paper("table-2", "SRAVEN 90%"),
-        ),
-        designed("Raven's matrices, trained on 1%", "sraven-1/test-gradient", _paper("table-2", "SRAVEN 1%")),
-        designed("Unseen grammars, 14 examples", "grammar/test"),
+        row("The same, with chained hypotheses", "", "arc/test-chain"),
+        raven(90, "plain-tokens/sraven-test-gradient"),
+        raven(1, ""),
+        row("Unseen grammars, 14 examples", "plain-tokens/grammar-test-gradient", "grammar/test"),
     ]
     return Table(["Queries wholly right, with search", "Plain network", "Designed tokens", "The paper's"], rows, "")
 
@@ -235,6 +235,7 @@ def _fewer_examples() -> Table:
 TABLES: dict[str, Callable[[], Table]] = {
     "headline": _headline,
     "arc-plain": plain_tables.shipped,
+    "plain-other-tasks": plain_tables.other_tasks,
     "seen-search": plain_tables.seen_search,
     "plain-claims": plain_tables.claims,
     "plain-figure-6": lambda: grid("Model", "reproduce/plain/plain-figure-6"),
