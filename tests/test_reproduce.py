@@ -20,7 +20,7 @@ from abduction_tx.storage import LOCK_FILE
 from abduction_tx.training import recipes
 
 PUBLISHED = results_folder() / "reproduce" / "cpu"
-SEEDS = {"cpu": 3, "plain": 1}  # as the manual says
+SEEDS = {"cpu": 3, "plain": 3}  # as the manual says
 
 
 @pytest.fixture
