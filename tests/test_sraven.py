@@ -11,7 +11,7 @@ import abduction_tx
 from abduction_tx import AbductionError, Episode, Pair, get_task
 from abduction_tx.models.abduction import AbductionTransformer
 from abduction_tx.records import read_record
-from abduction_tx.tasks.base import PlainTokens
+from abduction_tx.tasks.base import PAD, PlainTokens
 from abduction_tx.tasks.sraven.bayes import answer_probabilities, fitting_rules
 from abduction_tx.tasks.sraven.rules import COMBINATIONS, RULES, draw_features, draw_puzzles
 from abduction_tx.training.recipes import make_recipe
@@ -196,3 +196,17 @@ def test_a_query_is_answered_as_a_grid_without_looking_at_its_answer():
     misled = Episode(episode.examples, (Pair(episode.queries[0].input, OUTPUT),))
     assert model.solve(misled).predictions == model.solve(episode).predictions
     assert np.shape(model.solve(episode).predictions) == (1, 1, 4)
+
+
+def test_the_curriculum_starts_small_rehearses_and_ends_at_the_whole_task():
+    task, rng = get_task("sraven-90"), np.random.default_rng(0)
+    first = task.easier(0.0, rng).sample(200, "train", rng)
+    arithmetic = [name in ("add", "subtract") for name in first.rules]
+    assert first.inputs[arithmetic].max() == 2
+    assert (first.outputs != PAD).sum(-1).unique().tolist() == [1]
+
+    last = [task.easier(0.99, rng).sample(20, "train", rng) for _ in range(100)]
+    features = [int((batch.outputs[0, 0] != PAD).sum()) for batch in last]
+    assert set(features) == {1, 2, 3, 4} and features.count(4) > 50
+    assert all(batch.inputs.max() == 7 for batch in last)
+    assert (task.sample(20, "train", rng).outputs != PAD).all()

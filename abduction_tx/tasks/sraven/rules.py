@@ -21,10 +21,10 @@ STEPS = (0, 1, 2, -1, -2)  # of the first five rules
 Values = NDArray[np.int64]
 
 
-def draw_features(rules: Values, rng: np.random.Generator) -> Values:
+def draw_features(rules: Values, rng: np.random.Generator, span: int = VALUES) -> Values:
     "One 3 × 3 table of values for each rule number in `rules` [n]: [n, row, column]."
     count = len(rules)
-    a, b = rng.integers(VALUES, size=(2, count, 3))  # each [n, row]
+    a, b = rng.integers(span, size=(2, count, 3))  # each [n, row]; only a curriculum narrows the span
     trio = rng.random((count, 1, VALUES)).argsort()[..., :3]  # three distinct values, shared by the rows
     progressions = [np.stack([a, a + step, a + 2 * step], -1) for step in STEPS]
     add = np.stack([a, b, a + b], -1)
@@ -34,10 +34,10 @@ def draw_features(rules: Values, rng: np.random.Generator) -> Values:
     return tables[rules, np.arange(count)] % VALUES
 
 # %% ../../../nbs/3_tasks/4_sraven.ipynb #puzzles
-def draw_puzzles(rules: Values, rng: np.random.Generator) -> Values:
+def draw_puzzles(rules: Values, rng: np.random.Generator, span: int = VALUES) -> Values:
     "Puzzles [n, row, column, feature] for `rules` [n, feature]. Each column lists the features in its own order."
     count, features = rules.shape
-    tables = draw_features(rules.ravel(), rng).reshape(count, features, 3, 3)
+    tables = draw_features(rules.ravel(), rng, span).reshape(count, features, 3, 3)
     panels = tables.transpose(0, 2, 3, 1)  # [n, row, column, feature]
     orders = rng.random((count, 1, 3, features)).argsort()  # one per column, the same in every row
     return np.take_along_axis(panels, orders, -1)

@@ -38,7 +38,10 @@ def _flatten(grid: Item | None, panels: int, where: str, model: str) -> list[int
 
 # %% ../../../nbs/reference/tasks/sraven/task.ipynb #settings
 _COMPACT = {"width": 48, "heads": 2, "hidden": 128, "encoder_layers": 0, "decoder_layers": 2, "mean": "elementwise"}
-_NEXT_FEATURE_AT = (0.12, 0.55)  # the difficulties at which a second and a third feature appear
+_FIRST_SPAN = 3
+_NEXT_VALUE_AT = (0.006, 0.012, 0.018, 0.024, 0.03)  # the difficulties at which the span grows by one
+_NEXT_FEATURE_AT = (0.06, 0.35, 0.65)  # and those at which another feature appears
+_REHEARSED = 0.3  # the share of steps with fewer features than have appeared
 
 # %% ../../../nbs/reference/tasks/sraven/task.ipynb #task
 class Sraven90(Task):
@@ -54,12 +57,13 @@ class Sraven90(Task):
     isolated = False
     seed = 0
     features = FEATURES  # that `sample` fills in
+    span = VALUES  # of the values that `sample` starts a row from
     pads_when_easier = True
     search: dict[str, Any] = {"steps": 10, "optimizer": "ascent"}  # steps as in Table 2
     presets: dict[str, dict[str, Any]] = {
         "quick": {**_COMPACT, "steps": 1500},
         "cpu": {**_COMPACT, "steps": 4000},
-        "plain": {"steps": 30000, "batch_size": 32, "curriculum": 0.6},
+        "plain": {"steps": 80000, "batch_size": 32, "muon_rate": 0.005, "curriculum": 0.85},
         "paper": {"decoder_layers": 4},
     }
 
@@ -70,7 +74,10 @@ class Sraven90(Task):
 
     def easier(self, difficulty: float, rng: np.random.Generator) -> "Sraven90":
         task = copy(self)
+        task.span = _FIRST_SPAN + bisect(_NEXT_VALUE_AT, difficulty)
         task.features = 1 + bisect(_NEXT_FEATURE_AT, difficulty)
+        if task.features > 1 and rng.random() < _REHEARSED:
+            task.features = int(rng.integers(1, task.features))
         return task
 
     def combinations(self, split: str) -> tuple[Combination, ...]:
@@ -85,7 +92,7 @@ class Sraven90(Task):
         rules = np.array([combinations[index] for index in rng.integers(len(combinations), size=count)])
         if self.features < FEATURES:
             rules = rng.permuted(rules, axis=1)[:, : self.features]
-        puzzles = torch.from_numpy(draw_puzzles(rules, rng))  # [episodes, row, column, feature]
+        puzzles = torch.from_numpy(draw_puzzles(rules, rng, self.span))  # [episodes, row, column, feature]
         puzzles = F.pad(puzzles, (0, FEATURES - self.features), value=PAD)
         names = tuple("+".join(RULES[rule] for rule in combination) for combination in rules)
         return Batch(puzzles[:, :, :2].flatten(2), puzzles[:, :, 2], 2, names)
