@@ -98,7 +98,8 @@ def test_rows_grow_from_short_to_full():
 
 def test_ravens_matrices_gain_a_feature_at_a_time():
     features = [int((batch.outputs[0, 0] != PAD).sum()) for batch in batches("sraven-90", range(0, 100, 2))]
-    assert features == sorted(features) and set(features) == {1, 2, 3, 4}
+    assert list(dict.fromkeys(features)) == [1, 2, 3, 4]  # in order of first appearance; rehearsal goes back
+    assert features[-5:] == [4] * 5
     with pytest.raises(AbductionError, match="needs plain_tokens"):
         make_recipe(get_task("sraven-90"), "quick", curriculum=0.5)
 
