@@ -1,4 +1,6 @@
-"""`import abduction_tx` is instant, because each name loads its module on first use."""
+"""Modules:
+
+- `abduction_tx.solving`: `Model`: from an episode to a solution, the same way every time."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -11,8 +13,8 @@ if TYPE_CHECKING:
     from abduction_tx.hardware import Hardware as Hardware
     from abduction_tx.io.files import read_episodes as read_episodes
     from abduction_tx.io.files import write_episodes as write_episodes
+    from abduction_tx.solutions import Solution as Solution
     from abduction_tx.solving import Model as Model
-    from abduction_tx.solving import Solution as Solution
     from abduction_tx.solving import load as load
     from abduction_tx.tasks.base import Batch as Batch
     from abduction_tx.tasks.base import Task as Task
@@ -26,7 +28,7 @@ _MODULES = {
     "Hardware": "hardware",
     "Model": "solving",
     "Pair": "episodes",
-    "Solution": "solving",
+    "Solution": "solutions",
     "Task": "tasks.base",
     "evaluate": "evaluation",
     "get_task": "tasks.registry",

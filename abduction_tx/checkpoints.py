@@ -176,7 +176,7 @@ def task_as_trained(task: Task, info: dict[str, Any]) -> Task:
     if not (never_saw_views or better_without):
         return task
     task = copy.copy(task)
-    task.search = task.search | {"views": 1, "searched_views": 1}
+    task.search = task.search | {"views": 1}
     return task
 
 

@@ -4,8 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from abduction_tx.errors import AbductionError
-from abduction_tx.search.voters import Voter
-from abduction_tx.search.voting import Ranked
+from abduction_tx.search.voting import Ranked, Voter
 
 
 class Signs(NamedTuple):
@@ -29,16 +28,18 @@ def signs_of(answer: Ranked, voters: list[Voter]) -> Signs:
     return Signs(
         odds=math.asinh(log_odds),
         agreement=answer.share,
-        explains=float(answer.voter.explains),
+        explains=float(answer.voter.answer.explains),
         held_out_loss=math.log(0.01 + held_out.loss),
         held_out_right=held_out.right,
-        searched=math.log1p(answer.voter.chain.steps),
-        chained=float(bool(answer.voter.chain.names)),
+        searched=math.log1p(answer.voter.answer.found.steps),
+        chained=float(bool(answer.voter.answer.found.names)),
         surprise=min(voter.held_out.worst for voter in voters),
     )
 
 
 Calibration = dict[str, float]  # a weight for each sign, and perhaps a `ceiling`
+GUESS = 0.45  # the most for an answer whose hypothesis fails on an example
+NO_ANSWER = 0.01  # the most for one that is a placeholder, or may have been cut at a limit
 SURPRISING = 2.0  # the true symbol was given less than one chance in seven
 _UNCALIBRATED: Calibration = {"odds": 1.0, "explains": 2.0, "held_out_right": 2.0, "always": -4.0}
 

@@ -17,9 +17,10 @@ from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import choose_device
 from abduction_tx.io.arc_prize import read_solutions, with_solutions
 from abduction_tx.io.files import Entry, scan_episodes, source_names
-from abduction_tx.marking import Evaluation, Mark, add_up, has_answers, mark, mark_episodes
+from abduction_tx.marking import SCORING, Evaluation, Mark, add_up, has_answers, mark, mark_episodes
 from abduction_tx.records import check_record_path, write_record
-from abduction_tx.solving import Model, Solution, load
+from abduction_tx.solutions import Solution
+from abduction_tx.solving import Model, load
 from abduction_tx.sources import training_budget
 from abduction_tx.storage import as_path
 
@@ -85,7 +86,7 @@ def _command(name: str, source: list[str], settings: dict[str, Any]) -> str:
     "The command line that repeats an evaluation."
     words = ["abduction-tx", "evaluate", "--model", name, *source]
     for setting, value in settings.items():
-        if value is not None and setting != "method":  # the method's flag is --search
+        if value is not None:
             words += ["--" + setting.replace("_", "-"), str(value)]
     return shlex.join(words)
 
@@ -109,7 +110,7 @@ def evaluate(
     _check_arguments(split, episodes, seed, record)
     name = model.task.name if isinstance(model, Model) else as_path("model", model).name
     model = _on_device(model, device)
-    config = model.search_config(search, **options)
+    solver = model.solver(search, **SCORING | options)
     sources = source_names(files) if files else []
     if sources:
         entries = _read(sources, None if solutions is None else as_path("solutions", solutions))
@@ -127,17 +128,17 @@ def evaluate(
     if families:
         marks = [replace(each, id=_family(each.id)) for each in marks]
         source.append("--families")
-    evaluation = add_up(marks, config.attempts)
+    evaluation = add_up(marks, solver.voting.attempts)
     if evaluation.unsuitable and not sources:
         raise AbductionError(f"the task drew what it cannot solve: {evaluation.unsuitable[0]}")
     if record is not None:
         write_record(
             record,
             asdict(evaluation),
-            command=_command(name, source, {"search": config.method, **options, "seed": seed, "device": device}),
+            command=_command(name, source, {"search": solver.name, **options, "seed": seed, "device": device}),
             seed=int(seed),
             sample_size=len(marks),
-            budget={"search": asdict(config), **cost, "training": training_budget(model.info)},
+            budget={"search": solver.options, **cost, "training": training_budget(model.info)},
             device=str(model.device),
         )
     return evaluation

@@ -1,6 +1,5 @@
 """Lets one chapter export several modules. `pyproject.toml` hands this to `nbdev-export`."""
 
-import ast
 import os
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ __all__ = []
 class StartModules:
     """nbdev only appends to the module in `#| export nvib.layer`, so this starts that module afresh.
 
-    The first such cell opens with a string on a line of its own, which becomes the module's docstring.
+    The first such cell opens with a comment of one line, which becomes the module's docstring.
     """
 
     def __init__(self, nb: Any) -> None:
@@ -31,4 +30,4 @@ class StartModules:
         summary, _, cell.source = cell.source.partition("\n")
         path = Path("abduction_tx", *module.split(".")).with_suffix(".py")
         chapter = Path(os.path.relpath(self.chapter, path.parent)).as_posix()
-        path.write_text(_HEADER.format(summary=ast.literal_eval(summary), chapter=chapter), encoding="utf-8")
+        path.write_text(_HEADER.format(summary=summary.removeprefix("# "), chapter=chapter), encoding="utf-8")

@@ -20,8 +20,8 @@ from torch import Tensor
 from .episodes import Episode
 from .errors import AbductionError
 from .nvib.dirichlet import Mixture
+from .search.answers import rows_at_once
 from .search.gradient import gradient_search
-from .search.voters import rows_at_once
 from .solving import Model, prepare
 from .tasks.base import Batch, Task
 from .tasks.programs.task import Grids, Rows
@@ -64,7 +64,7 @@ def encode_episodes(model: Model, episodes: Sequence[Episode], steps: int = 0) -
         outputs = torch.cat([batches[place].outputs[:, :examples] for place in places])
         hypothesis = model.network.hypothesise(inputs, outputs)
         if steps:
-            config = model.search_config("gradient", steps=steps)
+            config = model.solver("gradient", steps=steps).search.config
             hypothesis = gradient_search(model.network, hypothesis, inputs, outputs, config).hypothesis
         vectors.update(zip(places, expected_vectors(hypothesis).cpu(), strict=True))
     rules = tuple(episode.id.partition("#")[0] for episode in episodes)  # a file's episodes are named rule#1, rule#2

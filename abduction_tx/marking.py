@@ -9,7 +9,10 @@ from typing import Any
 from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.progress import progress_bar
-from abduction_tx.solving import Model, Solution
+from abduction_tx.solutions import Solution
+from abduction_tx.solving import Model
+
+SCORING: dict[str, Any] = {"look_up": False}  # a score is the network's, also where a query repeats an example
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,8 @@ def mark(solution: Solution) -> Mark:
     queries = []
     for number, query in enumerate(solution.episode.queries):
         right = solution.predictions[number] == query.output
-        among_attempts = right or (bool(solution.attempts) and query.output in solution.attempts[number])
-        confidence = solution.confidence[number] if solution.confidence else 0.0
-        queries.append(QueryMark(confidence, right, among_attempts))
+        among_attempts = query.output in solution.attempts[number]
+        queries.append(QueryMark(solution.confidence[number], right, among_attempts))
     return Mark(solution.episode.id, tuple(queries), solution.explains_examples, solution.steps)
 
 
@@ -55,7 +57,7 @@ def mark_episodes(
     "Solve episodes that have answers, and mark each. One that does not fit is wrong. `options` go to the search."
     marks = []
     with progress_bar(len(episodes), "episode", show=progress) as bar:
-        for episode, result in zip(episodes, model.solve_many(episodes, search, **options), strict=True):
+        for episode, result in zip(episodes, model.solve_many(episodes, search, **SCORING | options), strict=True):
             if isinstance(result, AbductionError):
                 marks.append(Mark(episode.id, (QueryMark(),) * max(1, len(episode.queries)), problem=str(result)))
             else:

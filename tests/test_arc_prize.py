@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+from made_up import made_up_solution
 
-from abduction_tx import AbductionError, Episode, Model, Pair, Solution, evaluate, load, read_episodes, write_episodes
+from abduction_tx import AbductionError, Episode, Model, Pair, evaluate, load, read_episodes, write_episodes
 from abduction_tx.cli import main
 from abduction_tx.io.files import read_text, scan_episodes
 from abduction_tx.marking import QueryMark, mark_episodes
@@ -79,7 +80,7 @@ def copy_then_mirror(monkeypatch):
         for episode in episodes:
             tries = tuple((query.input, query.input[::-1])[:attempts] for query in episode.queries)
             firsts = tuple(answers[0] for answers in tries)
-            yield Solution(episode, firsts, True, (), "none", 0, (), confidence=(0.75,) * len(tries), attempts=tries)
+            yield made_up_solution(episode, firsts, attempts=tries)
 
     monkeypatch.setattr(Model, "solve_many", solve_many)
 

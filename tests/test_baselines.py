@@ -103,7 +103,8 @@ def test_train_save_load_and_solve(task, arch, tmp_path):
     loaded, episode = load(tmp_path), trained.task.draw(1, "validation")[0]
     method = "gradient" if trained.network.searchable else None
     assert type(loaded.network) is type(trained.network) and loaded.network.arch == arch
-    assert loaded.solve(episode, method, steps=1, starts=2) == trained.solve(episode, method, steps=1, starts=2)
+    options = {"steps": 1, "starts": 2} if method == "gradient" else {}
+    assert loaded.solve(episode, method, **options) == trained.solve(episode, method, **options)
     if method is None:
         assert loaded.solve(episode).search == "none"
         with pytest.raises(AbductionError, match="no hypothesis to search"):

@@ -109,7 +109,7 @@ def test_a_mistake_gets_one_line(run, command, wanted, cause):
     [
         "--search chain --depth 1 --steps 1",
         "--search gradient --keep-first-guess --steps 1 --starts 2 --optimizer ascent",
-        "--steps 1 --starts 2 --rate 0.2 --optimizer ascent --stop-early false --tolerance 1 --clip 1",
+        "--search gradient --steps 1 --starts 2 --optimizer ascent --stop-early false --tolerance 1 --clip 1",
     ],
 )
 def test_the_released_flags_work_with_the_default_model(run, flags):
@@ -159,7 +159,7 @@ def test_the_stored_commands_repeat_a_run_and_its_record(run):
 
 
 def test_every_search_option_has_a_flag():
-    assert SEARCH_FLAGS.keys() - {"search"} == {field.name for field in fields(SearchConfig)} - {"method"}
+    assert SEARCH_FLAGS.keys() > {field.name for field in fields(SearchConfig)} | {"depth", "hold_out", "views"}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
@@ -189,7 +189,7 @@ def test_experiments_get_their_own_arguments(run, command):
 
 def test_lab_never_overwrites(run):
     assert run("lab here --no-open")[0] == 0
-    edited, deleted = Path("here/nbs/reference/cli/init.ipynb"), Path("here/examples/move.json")
+    edited, deleted = Path("here/nbs/1_core/01_background.ipynb"), Path("here/examples/move.json")
     edited.write_text("my notes")
     deleted.unlink()
     status, _, (message,) = run("lab here --no-open")

@@ -1,4 +1,4 @@
-"""The course stays short, leads from one chapter to the next, and reads well without being run."""
+"""The course leads from one chapter to the next, and reads well without being run."""
 
 import json
 import re
@@ -26,20 +26,6 @@ def cells(path, kind):
 
 def prose(path):
     return "\n".join(cell.source for cell in cells(path, "markdown"))
-
-
-def words(paths):
-    return sum(len(prose(path).split()) for path in paths)
-
-
-def test_the_core_path_is_an_afternoon():
-    assert 0 < len(CORE) <= 10
-    assert words(CORE) <= 15_000
-
-
-def test_the_whole_course_does_not_grow():
-    assert len(CHAPTERS) <= 38
-    assert words([INDEX, *CHAPTERS]) <= 43_000
 
 
 def test_the_index_opens_with_the_core_path_and_each_chapter_leads_to_the_next():

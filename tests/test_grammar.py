@@ -15,7 +15,7 @@ import abduction_tx
 from abduction_tx import AbductionError, Episode, Pair
 from abduction_tx.io.files import read_episodes
 from abduction_tx.records import read_record
-from abduction_tx.search.config import SearchConfig
+from abduction_tx.search.options import SearchConfig
 from abduction_tx.tasks.base import PAD
 from abduction_tx.tasks.grammar.rules import Rule, draw_episode, draw_grammar, draw_pairs, parse_grammar, split_of
 from abduction_tx.tasks.grammar.task import Grammars

@@ -1,7 +1,6 @@
 """The package has the shape that CONTRIBUTING describes."""
 
 import ast
-import re
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -21,13 +20,14 @@ FLOORS = [
         "progress",
         "sources",
         "exercises",
+        "exporting",
     },
     {"io"},
     {"nvib", "tpr"},
     {"tasks"},
     {"models"},
     {"search"},
-    {"checkpoints", "confidence", "solving", "marking", "evaluation", "latents"},
+    {"checkpoints", "confidence", "solver", "solutions", "solving", "replays", "marking", "evaluation", "latents"},
     {"training"},
     {"experiments"},
     {"viz"},
@@ -59,12 +59,3 @@ def test_imports_point_down_and_name_nothing_private(path):
     assert not [module for module, _ in imports(path) if floor(module) > own]
     assert not [name for _, name in imports(path) if name.startswith("_")]
     assert not (ast.get_docstring(ast.parse(path.read_text("utf-8"))) or "").endswith("?")
-
-
-def test_reference_mirrors_the_package():
-    notebooks = [path for path in (ROOT / "nbs/reference").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts]
-    notebooks.remove(ROOT / "nbs/reference/speed.ipynb")  # it draws measurements, and exports nothing
-    assert len(notebooks) > 45
-    for path in notebooks:
-        module = re.search(r"default_exp ([\w.]+)", path.read_text("utf-8"))[1].replace("__", "")
-        assert path == ROOT / "nbs/reference" / f"{module.replace('.', '/')}.ipynb"

@@ -150,14 +150,14 @@ def test_augmentation_can_be_switched_off():
 
 def test_views_are_kept_only_if_they_were_learned_and_do_no_harm(monkeypatch):
     views = get_task("rows").search["views"]
-    assert train(ROWS, "plain", augment=0, **TINY).search_config().views == load("plain").search_config().views == 1
+    assert train(ROWS, "plain", augment=0, **TINY).solver().voting.views == load("plain").solver().voting.views == 1
     for out, right_under, wanted in [("harmful", {1}, 1), ("harmless", {1, views}, views)]:
 
         def marks(*_, views, right_under=right_under, **__):
             return [Mark("", (QueryMark(right=views in right_under),))]
 
         monkeypatch.setattr(held_out, "mark_episodes", marks)
-        assert train(ROWS, out, **TINY).search_config().views == load(out).search_config().views == wanted
+        assert train(ROWS, out, **TINY).solver().voting.views == load(out).solver().voting.views == wanted
 
 
 def test_small_grids_stay_small_and_large_ones_come_few_at_a_time():

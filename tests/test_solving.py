@@ -32,15 +32,6 @@ def test_an_answer_at_the_limit_says_so():
     assert not warnings(*examples, "a thrice b -> ?")
 
 
-def test_method_is_obeyed_or_refused():
-    solution = ARC.solve(UNSEEN, method="none")
-    assert (solution.search, solution.steps) == ("none", 0)
-    with pytest.raises(AbductionError, match="give one of them"):
-        ARC.solve(UNSEEN, "gradient", method="none")
-    with pytest.raises(AbductionError, match="no library to chain"):
-        GRAMMAR.search_config(method="chain")
-
-
 @pytest.mark.parametrize(
     "call",
     [

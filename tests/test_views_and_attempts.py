@@ -115,7 +115,7 @@ def test_rows_chains_two_steps_and_grids_has_none_to_chain(rows):
     solution = rows.solve(puzzle, "chain")
     assert solution.correct and solution.chain
     with pytest.raises(AbductionError, match="no library to chain"):
-        load("grids").search_config("chain")
+        load("grids").solver("chain")
 
 
 def test_a_hopeless_puzzle_is_not_searched_unless_asked():

@@ -12,11 +12,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import torch
+from made_up import made_up_solution
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from PIL import Image
 
-from abduction_tx import AbductionError, Episode, Pair, Solution, load, viz
+from abduction_tx import AbductionError, Episode, Pair, load, viz
 from abduction_tx.latents import draw_landmarks, expected_vectors
 from abduction_tx.tasks.registry import SHIPPED_MODELS
 from abduction_tx.viz.colours import ARC_COLOURS
@@ -46,7 +47,7 @@ def trace():
 def answered(episode, predictions=None, **fields):
     predictions = predictions or tuple(query.output for query in episode.queries)
     fitted = tuple(example.output for example in episode.examples)
-    return replace(Solution(episode, predictions, True, fitted, "none", 0, ()), **fields)
+    return made_up_solution(episode, predictions, **{"example_predictions": fitted} | fields)
 
 
 def marked(sheet):

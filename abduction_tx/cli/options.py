@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 from abduction_tx.config import choices_of, options_of
 from abduction_tx.hardware import Hardware
 from abduction_tx.progress import printable
-from abduction_tx.search.config import SearchConfig
+from abduction_tx.search.options import SEARCHES, Voting
 
 
 def say(message: str) -> None:
@@ -57,4 +57,6 @@ def given(options: argparse.Namespace, flags: dict[str, Flag]) -> dict[str, Any]
 
 
 HARDWARE_FLAGS = flags_of(Hardware)
-SEARCH_FLAGS = {"search" if name == "method" else name: flag for name, flag in flags_of(SearchConfig).items()}
+SEARCH_FLAGS = {"search": Flag(str, "how to look for a hypothesis", tuple(SEARCHES))}
+for _options in (*(options for _, options in SEARCHES.values()), Voting):
+    SEARCH_FLAGS |= flags_of(_options)

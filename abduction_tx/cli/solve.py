@@ -23,7 +23,8 @@ from abduction_tx.storage import write_atomically
 from abduction_tx.tasks.registry import SHIPPED_MODELS, get_task
 
 if TYPE_CHECKING:
-    from abduction_tx.solving import Model, Solution
+    from abduction_tx.solutions import Solution
+    from abduction_tx.solving import Model
 
 _MOST_PLOTTED = 12
 
@@ -128,7 +129,7 @@ class _Solver:
         self.progress = progress
         self.models: dict[str, Model] = {}
         if self.name is not None:
-            self.load(self.name).search_config(**self.search)  # a bad option stops us before any reading
+            self.load(self.name).solver(**self.search)  # a bad option stops us before any reading
 
     def load(self, name: str) -> "Model":
         from abduction_tx.checkpoints import shipped_model_folder
@@ -148,7 +149,7 @@ class _Solver:
         if is_new:
             self.progress.say(f"Using the {default.name} model for {default.puzzles}. {default.remark}".rstrip())
         try:
-            model.search_config(**self.search)  # a search may suit one kind and not another
+            model.solver(**self.search)  # a search may suit one kind and not another
         except AbductionError as error:
             return error
         return model
@@ -191,9 +192,10 @@ def _solution_json(id: str, solution: "Solution", with_attempts: bool) -> dict[s
     if with_attempts:
         answer["attempts"] = [list(map(item_json, answers)) for answers in solution.attempts]
     if solution.chain:
-        between = solution.intermediates or [()] * len(solution.predictions)
         answer["chain"] = solution.chain
-        answer["intermediates"] = [list(map(item_json, rows)) for rows in between]
+        answer["intermediates"] = [list(map(item_json, rows)) for rows in solution.intermediates]
+    if any(solution.from_example):
+        answer["from_example"] = solution.from_example
     if solution.warnings:
         answer["warnings"] = solution.warnings
     return answer

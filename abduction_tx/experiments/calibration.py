@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,8 @@ from abduction_tx.episodes import Episode
 from abduction_tx.experiments.outside import arc_agi, invented
 from abduction_tx.experiments.settings import Job, Settings
 from abduction_tx.records import read_record, write_record
-from abduction_tx.solving import Model, Solution, load
+from abduction_tx.solutions import Solution
+from abduction_tx.solving import Model, load
 from abduction_tx.storage import shipped_folder
 from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.registry import SHIPPED_MODELS
@@ -48,7 +49,7 @@ def _answers(model: Model, episodes: list[Episode]) -> tuple[np.ndarray, np.ndar
     "The signs of each answer, whether it is right, and the number of its episode, for the episodes that fit."
     signs: list[Signs] = []
     right, groups = [], []
-    for search in dict.fromkeys([model.search_config().method, "none"]):
+    for search in dict.fromkeys([model.solver().name, "none"]):
         for number, solution in enumerate(model.solve_many(episodes, search)):
             if isinstance(solution, Solution):
                 signs += solution.signs
@@ -82,7 +83,7 @@ def fit(name: str, settings: Settings, path: Path) -> None:
         "confident": int(confident.sum()),
         "right_if_confident": right[confident].mean() if confident.any() else None,
     }
-    budget = {"search": asdict(model.search_config())}
+    budget = {"search": model.solver().options}
     command = "abduction-tx reproduce confidence"
     write_record(
         path, results, command=command, seed=_SEED, sample_size=len(right), budget=budget, device=str(model.device)

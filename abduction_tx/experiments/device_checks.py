@@ -14,7 +14,8 @@ from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import Hardware, has_bfloat16
 from abduction_tx.models.blocks import fuse_attention
-from abduction_tx.solving import Model, Solution, load
+from abduction_tx.solutions import Solution
+from abduction_tx.solving import Model, load
 from abduction_tx.tasks.registry import SHIPPED_MODELS, get_task
 from abduction_tx.training.loop import train
 from abduction_tx.training.recipes import make_recipe

@@ -6,9 +6,11 @@ import torch
 
 from abduction_tx.episodes import Episode
 from abduction_tx.models.abduction import rows_right, token_losses
-from abduction_tx.search.base import Chain
-from abduction_tx.search.config import SearchConfig
-from abduction_tx.solving import Model, Solution, apply_chain, prepare
+from abduction_tx.search.answers import Found, decode_answers
+from abduction_tx.search.options import SearchConfig, Voting
+from abduction_tx.search.voting import HeldOut, Voter
+from abduction_tx.solutions import Solution, make_solution
+from abduction_tx.solving import Model, prepare
 
 
 def fine_tune(model: Model, episode: Episode, steps: int, rate: float) -> Solution:
@@ -38,4 +40,5 @@ def fine_tune(model: Model, episode: Episode, steps: int, rate: float) -> Soluti
         optimizer.step()
     for weight, value in zip(weights, kept, strict=True):
         weight.requires_grad_(False).copy_(value)
-    return apply_chain(network, model.task, episode, batch, Chain.single(hypothesis, step), "fine-tune")
+    (answer,) = decode_answers(network, [Found(hypothesis, step)], batch)
+    return make_solution(model.checkpoint, episode, [Voter(answer, HeldOut())], "fine-tune", Voting(look_up=False))

@@ -1,4 +1,6 @@
-"""`reproduce gpu`: check the device, time a step, and go on with the `paper` preset, in slices of under nine minutes."""
+"""`reproduce gpu`: check the device, time a step, and go on with the `paper` preset, in slices of under nine
+minutes.
+"""
 
 import time
 from collections.abc import Callable

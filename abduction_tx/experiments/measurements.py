@@ -13,7 +13,8 @@ from torch.utils.flop_counter import FlopCounterMode
 from abduction_tx.hardware import Hardware, keep_freed_memory
 from abduction_tx.models.abduction import rows_right
 from abduction_tx.models.blocks import fuse_attention
-from abduction_tx.solving import Solution, load
+from abduction_tx.solutions import Solution
+from abduction_tx.solving import load
 from abduction_tx.tasks.base import Batch
 from abduction_tx.tasks.registry import get_task
 from abduction_tx.training.recipes import make_recipe

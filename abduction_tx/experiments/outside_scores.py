@@ -36,7 +36,7 @@ def record_scores(model: Model, episodes: list[Episode], path: Path, experiment:
     began = time.process_time()
     marks = mark_episodes(model, episodes, progress=sys.stderr.isatty(), attempts=_ATTEMPTS, **options)
     budget = {
-        "search": asdict(model.search_config(attempts=_ATTEMPTS, **options)),
+        "search": model.solver(attempts=_ATTEMPTS, **options).options,
         "core_seconds": round(time.process_time() - began, 1),
         "training": training_budget(model.info),
     }

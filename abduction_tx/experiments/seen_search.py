@@ -1,6 +1,5 @@
 """`reproduce seen-search`: every shipped model on seen rules, with and without its search."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +15,10 @@ _FEWER = {"rows": 200, "grids": 50}  # episodes, for the slowest models
 def compare(name: str, path: Path, episodes: int = 500, seed: int = 0) -> None:
     model = load(name)
     results = {}
-    own = "noisy" if model.search_config().method == "noisy" else "gradient"
+    own = "noisy" if model.solver().name == "noisy" else "gradient"
     for search in ("none", own) if model.network.searchable else ("none",):
         results[search] = evaluate(model, "train", episodes, search, seed=seed, progress=False).accuracy
-    budget = {"search": asdict(model.search_config(search))}
+    budget = {"search": model.solver(search).options}
     command = "abduction-tx reproduce seen-search"
     write_record(path, results, command=command, seed=seed, sample_size=episodes, budget=budget)
 

@@ -88,7 +88,14 @@ def _score(model: Model, cell: Cell, split: str, episodes: int, seed: int, optio
         return score([fine_tune(model, e, cell.steps, **options) for e in model.task.draw(episodes, split, seed)])
     method = cell.method if cell.searches else "none"
     return evaluate(
-        model, split, episodes, method, seed=seed, progress=sys.stderr.isatty(), steps=cell.steps, **options
+        model,
+        split,
+        episodes,
+        method,
+        seed=seed,
+        progress=sys.stderr.isatty(),
+        steps=cell.steps if cell.searches else None,
+        **options,
     )
 
 
@@ -97,7 +104,7 @@ def _try_searches(study: Study, model: Model, cell: Cell, name: str, experiment:
     if cell.method == "fine-tune":
         tried = [{"rate": rate} for rate in (0.001, 0.003, 0.0003, 0.01)]
     else:
-        default = model.search_config("gradient")
+        default = model.solver("gradient").search.config
         own = {"optimizer": default.optimizer, "rate": default.rate}
         adams = [{"optimizer": "adam", "rate": rate} for rate in (0.1, 0.3, 0.03, 1.0)]
         tried = [own, *(options for options in adams if options != own)]

@@ -27,6 +27,17 @@ class Batch:
     examples: int
     rules: tuple[str, ...] = ()  # each episode's rule, for reports; never shown to a network
 
+    @classmethod
+    def join(cls, batches: Sequence["Batch"]) -> "Batch":
+        "Batches of one shape, as one."
+        inputs = torch.cat([batch.inputs for batch in batches])
+        outputs = torch.cat([batch.outputs for batch in batches])
+        return cls(inputs, outputs, batches[0].examples)
+
+    def shown(self) -> tuple[Tensor, Tensor]:
+        "The examples' inputs and outputs, each [episodes, examples, length]."
+        return self.inputs[:, : self.examples], self.outputs[:, : self.examples]
+
     def to(self, device: torch.device | str) -> "Batch":
         to_gpu = torch.device(device).type == "cuda"
         inputs = self.inputs.to(device, non_blocking=to_gpu)
@@ -175,8 +186,8 @@ class Task:
         "Is the episode of this task's kind? It may still be too large, which `encode` reports."
         return self.kind in (None, episode.kind)
 
-    def warnings(self, episode: Episode, predictions: Sequence[Item]) -> list[str]:
-        "Reasons to distrust these answers that explaining the examples would not reveal."
+    def doubts(self, episode: Episode, query: Pair, prediction: Item) -> list[str]:
+        "Reasons why this is no real answer, such as a cut at a limit. With any, its confidence is next to nothing."
         return []
 
     def follows(self, rule: str, before: Item, after: Item) -> bool:

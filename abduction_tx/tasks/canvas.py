@@ -43,8 +43,13 @@ def _check_fit(episode: Episode, task: "CanvasTask") -> None:
                     raise AbductionError(f"{kind} {number}: {problem}")
 
 
+def _size(item: Item | None) -> tuple[int, ...]:
+    "Its height and its width."
+    return np.array(item, ndmin=2).shape
+
+
 def _side(item: Item) -> int:
-    return max(np.shape(item))
+    return max(_size(item))
 
 
 def room_needed(episode: Episode) -> int:
@@ -56,6 +61,17 @@ def room_needed(episode: Episode) -> int:
         sides.append(query)
         sides += [max(query + after - before, math.ceil(query * after / before)) for before, after in known]
     return max(sides)
+
+
+def _outgrows(episode: Episode, query: Item, limit: int) -> bool:
+    "Do the examples all grow by one factor, or by one amount, which would take the query past the `limit`?"
+    sizes = [(_size(pair.input), _size(pair.output)) for pair in episode.examples]
+    for axis, side in enumerate(_size(query)):
+        by_factor = {side * after[axis] / before[axis] for before, after in sizes}
+        by_amount = {side + after[axis] - before[axis] for before, after in sizes}
+        if any(len(sides) == 1 and max(sides) > limit for sides in (by_factor, by_amount)):
+            return True
+    return False
 
 
 def paint(items: Sequence[Sequence[Any]], shape: tuple[int, int]) -> Tensor:
@@ -117,6 +133,13 @@ class CanvasTask(Task):
         item = self.lift(symbols)
         given_as_rows = all(np.array(example.output).ndim == 1 for example in episode.examples)
         return item[0] if self.square and given_as_rows and len(item) == 1 else item
+
+    def doubts(self, episode: Episode, query: Pair, prediction: Item) -> list[str]:
+        limit = self.canvases[-1]
+        at_the_edge = _side(prediction) == limit < room_needed(Episode(episode.examples, (query,)))
+        if at_the_edge or _outgrows(episode, query.input, limit):
+            return [f"the examples suggest an answer beyond the model's limit of {limit} cells, so this is cut short"]
+        return []
 
     def episodes(self, batch: Batch) -> list[Episode]:
         inputs = [list(map(self.lift, episode)) for episode in batch.inputs.tolist()]

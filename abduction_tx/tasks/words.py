@@ -92,3 +92,9 @@ class Words(Task):
     def decode(self, symbols: list[int], episode: Episode, pair: Pair) -> Item:
         length = [*symbols, _END].index(_END)
         return tuple(self.vocabulary.words[symbol - 1] for symbol in symbols[:length])
+
+    def doubts(self, episode: Episode, query: Pair, prediction: Item) -> list[str]:
+        limit = self.vocabulary.longest_output
+        if len(prediction) > limit:
+            return [f"the answer did not end within the model's limit of {limit} words, and is cut short"]
+        return [] if prediction else ["the answer is empty"]

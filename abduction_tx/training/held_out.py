@@ -15,7 +15,7 @@ MOST_SCORED = 200
 def with_held_out_score(model: Model, episodes: Sequence[Episode], progress: bool) -> Model:
     "The model with its score on these episodes in `info`."
     scores = {}
-    for views in sorted({model.search_config().views, 1}, reverse=True):
+    for views in sorted({model.solver().voting.views, 1}, reverse=True):
         scores[views] = add_up(mark_episodes(model, episodes, "none", views=views, progress=progress))
         if progress:
             note(f"Held out, from the first guess{f' under {views} views' if views > 1 else ''}: {scores[views]}.")

@@ -1,4 +1,6 @@
-"""Saving and restoring all that resuming needs: the weights, the optimisers' running averages, the step and the cost."""
+"""Saving and restoring all that resuming needs: the weights, the optimisers' running averages, the step and the
+cost.
+"""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,6 @@
-"""`Explorer`, a figure that controls redraw, and `show_with_still`, which keeps any widget readable without a kernel."""
+"""`Explorer`, a figure that controls redraw, and `show_with_still`, which keeps any widget readable without a
+kernel.
+"""
 
 from collections.abc import Callable, Mapping
 from io import BytesIO

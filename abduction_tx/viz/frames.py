@@ -15,7 +15,8 @@ from matplotlib.text import Text
 from PIL import Image, ImageDraw, ImageFont
 
 from abduction_tx.errors import AbductionError
-from abduction_tx.solving import Model, Solution
+from abduction_tx.solutions import Solution
+from abduction_tx.solving import Model
 from abduction_tx.viz.colours import WRONG
 from abduction_tx.viz.grid_weights import GridWeightsPanel, has_grid_of_weights
 from abduction_tx.viz.layout import printable, warning_sentences

@@ -14,7 +14,7 @@ from abduction_tx.viz.layout import Block, Cell, Grid, Sheet, episode_sheet, sol
 
 if TYPE_CHECKING:
     from abduction_tx.nvib.dirichlet import Mixture
-    from abduction_tx.solving import Solution
+    from abduction_tx.solutions import Solution
 
 _INLINE = "display:inline-block;vertical-align:top"
 _OUTLINE = f"outline:2px solid {WRONG};position:relative"

@@ -11,7 +11,7 @@ from abduction_tx.viz.colours import ARC_COLOURS, VALUE_COLOURS, WORD_COLOURS
 from abduction_tx.viz.verdicts import explanation, headline, marking
 
 if TYPE_CHECKING:
-    from abduction_tx.solving import Solution
+    from abduction_tx.solutions import Solution
 
 
 def printable(text: Any) -> str:

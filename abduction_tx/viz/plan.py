@@ -55,7 +55,7 @@ class Plan:
 
 def opening_plan(shelf: Shelf, model: str, versus: str | None, episode: Episode | None) -> Plan:
     "These are a program's arguments, so nothing gives way: what does not fit raises `AbductionError`."
-    stop_early = shelf[model].search_config("gradient", **shelf.options).stop_early
+    stop_early = shelf[model].solver("gradient", **shelf.options).search.config.stop_early
     plan = Plan(shelf, Choice(model, versus, GIVEN, None, stop_early), {})
     if episode is None:
         plan.use_a_split()

@@ -18,7 +18,7 @@ from abduction_tx.viz.outlines import outlines
 from abduction_tx.viz.rulings import ruling_for
 
 if TYPE_CHECKING:
-    from abduction_tx.solving import Solution
+    from abduction_tx.solutions import Solution
 
 _TEXT_LINE = 0.19  # inches
 

@@ -9,7 +9,7 @@ from abduction_tx.viz.colours import ink
 from abduction_tx.viz.layout import Band, Block, Cell, Grid, Line, Sheet, solution_sheet
 
 if TYPE_CHECKING:
-    from abduction_tx.solving import Solution
+    from abduction_tx.solutions import Solution
 
 
 def _rgb(code: str) -> str:

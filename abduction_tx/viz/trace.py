@@ -10,24 +10,9 @@ from torch import Tensor
 from abduction_tx.episodes import Episode
 from abduction_tx.latents import Latents, draw_landmarks, embed, encode_episodes, expected_vectors
 from abduction_tx.nvib.dirichlet import Mixture
-from abduction_tx.search.base import Chain
-from abduction_tx.search.gradient import gradient_search
-from abduction_tx.search.voters import rows_at_once
-from abduction_tx.solving import Model, Solution, apply_chains, prepare
-
-
-def _replay(model: Model, episode: Episode, path: Mixture) -> tuple[Solution, ...]:
-    "The solution that each hypothesis of `path` [steps, components, ...] would give."
-    batch = prepare(model.task, episode).to(model.device)
-    found = [Chain.single(path[step : step + 1], steps=step) for step in range(len(path.vectors))]
-    size = max(4, rows_at_once(model.network, batch.inputs.shape[-1]))  # bounds the memory on large grids
-    solutions = []
-    for first in range(0, len(found), size):
-        chains = found[first : first + size]
-        episodes = [episode] * len(chains)
-        batches = [batch] * len(chains)
-        solutions += apply_chains(model.network, model.task, episodes, batches, chains, "gradient", model.calibration)
-    return tuple(solutions)
+from abduction_tx.replays import replay
+from abduction_tx.solutions import Solution
+from abduction_tx.solving import Model
 
 
 def _weights_by_example(model: Model, episode: Episode, path: Mixture) -> Tensor:
@@ -83,20 +68,13 @@ _LANDMARKS = 288
 @torch.no_grad()
 def trace_search(model: Model, episode: Episode, landmarks: Latents | None = None, **options: Any) -> Trace:
     "Record a search from the posterior's mean. `options` are the search's; reuse a trace's `landmarks` to save time."
-    config = model.search_config("gradient", **options)
-    batch = prepare(model.task, episode).to(model.device)
-    inputs = batch.inputs[:, : batch.examples]
-    outputs = batch.outputs[:, : batch.examples]
-    start = model.network.hypothesise(inputs, outputs)
-    result = gradient_search(model.network, start, inputs, outputs, config, keep_trajectory=True)
-    assert result.trajectory is not None and result.losses is not None
-    path = result.trajectory[0]
-    losses = result.losses[0].cpu()
-    best = int((losses - result.loss.cpu()).abs().argmin())
+    alone = {"views": 1, "chain_above": 0}
+    played = replay(model, episode, "gradient", **alone | options)
+    path = played.path
 
     if landmarks is None:
         split = model.info.get("recipe", {}).get("split", "train")
         landmarks = encode_episodes(model, draw_landmarks(model.task, _LANDMARKS, split))
     landmarks, route = _route(landmarks, expected_vectors(path).cpu())
     weights = _weights_by_example(model, episode, path)
-    return Trace(model, _replay(model, episode, path), losses, weights, landmarks, route, best, options)
+    return Trace(model, played.frames, played.losses, weights, landmarks, route, played.best, options)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from abduction_tx.solving import Solution
+    from abduction_tx.solutions import Solution
 
 
 def percent(chance: float) -> str:
@@ -30,6 +30,8 @@ def explanation(solution: "Solution") -> str:
     after = ""
     if solution.steps:
         after = " after 1 search step" if solution.steps == 1 else f" after {solution.steps} search steps"
+    if all(solution.from_example):
+        return "The answer is taken from an example with the same input."
     if solution.explains_examples:
         return f"The hypothesis explains every example{after}."
     return f"The hypothesis does not explain the examples{after}, so the prediction is a guess."

@@ -33,7 +33,7 @@ def _answer_step(films: list[Film]) -> int:
 def _answer_html(trace: Trace) -> str:
     "The film's answer. A model whose views vote gives the vote's instead, since its confidence was fitted to that."
     options: dict[str, Any] = {"attempts": 2} | trace.options
-    views = trace.model.search_config(**options).views
+    views = trace.model.solver().voting.views
     if views == 1:
         return sheet_html(answer_sheet(trace.solutions[trace.best]))
     note = f"<div>For this answer, {views} mirrored or recoloured views voted. The film follows one.</div>"
@@ -125,7 +125,7 @@ class Scrubber:
         film = None
         if trace is not None:
             shelf.landmarks[name] = trace.landmarks
-            recorded = trace.model.search_config("gradient", **trace.options)
+            recorded = trace.model.solver("gradient", **trace.options).search.config
             if episode == trace.episode and plan.choice.stop_early == recorded.stop_early:
                 film = Film(trace)
         self._stage = _Stage(plan, film)

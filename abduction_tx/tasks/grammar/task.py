@@ -135,16 +135,17 @@ def _colour_names(episode: Episode) -> dict[int, str]:
     return _number(episode)[1]
 
 
-def _warnings(episode: Episode, predictions: Sequence[Item]) -> Iterator[str]:
+def _doubts(episode: Episode, query: Pair, prediction: Item) -> Iterator[str]:
     shown = dict.fromkeys(word for pair in episode.examples for word in pair.input)
-    for number, (query, prediction) in enumerate(zip(episode.queries, predictions, strict=True), 1):
-        for word in dict.fromkeys(query.input):
-            if word not in shown:
-                similar = get_close_matches(word.casefold(), list(shown), 1)
-                hint = f" (did you mean {similar[0]!r}?)" if similar else ""
-                yield f"query {number}: no example shows the word {word!r}{hint}, so the answer is a guess"
-        if len(prediction) == LONGEST:
-            yield f"query {number}: the answer reached the model's limit of {LONGEST} colours, and may be cut short"
+    unknown = [word for word in dict.fromkeys(query.input) if word not in shown]
+    for word in unknown:
+        similar = get_close_matches(word.casefold(), list(shown), 1)
+        hint = f" (did you mean {similar[0]!r}?)" if similar else ""
+        yield f"no example shows the word {word!r}{hint}, so the answer is a guess"
+    if not unknown and (not prediction or set(prediction) - set(_colour_names(episode).values())):
+        yield "the answer is empty, or has a colour that no example shows"
+    if len(prediction) == LONGEST:
+        yield f"the answer reached the model's limit of {LONGEST} colours, and may be cut short"
 
 
 _COMPACT = {
@@ -213,8 +214,8 @@ class Grammars(Task):
         length = [*symbols, END].index(END)
         return tuple(names.get(symbol, "?") for symbol in symbols[:length])
 
-    def warnings(self, episode: Episode, predictions: Sequence[Item]) -> list[str]:
-        return list(_warnings(episode, predictions))
+    def doubts(self, episode: Episode, query: Pair, prediction: Item) -> list[str]:
+        return list(_doubts(episode, query, prediction))
 
     def episodes(self, batch: Batch) -> list[Episode]:
         "A sampled batch has lost its names, so each symbol gets the word or colour of its number."

@@ -1,4 +1,6 @@
-"""Steps that give each cell a new value: by a table, by arithmetic on digits, or by a scan. All keep the row's length."""
+"""Steps that give each cell a new value: by a table, by arithmetic on digits, or by a scan. All keep the row's
+length.
+"""
 
 from collections.abc import Callable
 from itertools import accumulate

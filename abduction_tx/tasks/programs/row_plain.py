@@ -1,4 +1,6 @@
-"""The steps that people think of first. Programs of several steps are mostly made of these, and some have fixed names."""
+"""The steps that people think of first. Programs of several steps are mostly made of these, and some have fixed
+names.
+"""
 
 from dataclasses import dataclass
 from functools import partial

@@ -56,7 +56,7 @@ _MEDIUM = _SMALL | {"width": 96, "hidden": 192, "encoder_layers": 3, "decoder_la
 _LARGE = _SMALL | {"width": 128, "hidden": 256, "encoder_layers": 4, "decoder_layers": 5}
 _AN_HOUR = {"rate": 0.003, "muon_rate": 0.006, "warmup": 100, "decay": 0.5, "weight_decay": 0.02, "kl_ramp": 0.2}
 _LONG_RUN = {"rate": 0.003, "muon_rate": 0.01, "warmup": 200, "decay": 0.5, "weight_decay": 0.04}
-_SEARCH = {"method": "noisy", "hold_out": True, "searched_views": 3}
+_SEARCH = {"method": "noisy", "hold_out": True}
 
 _BREADTHS = {f"breadth-{level}": level for level in range(1, rows.FULL + 1)}
 

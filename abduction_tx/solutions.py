@@ -1,0 +1,153 @@
+"""`Solution`: the voters' answers in an episode's own terms, with the reasons to believe or to doubt them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+from torch import Tensor
+
+from abduction_tx.checkpoints import Checkpoint
+from abduction_tx.confidence import GUESS, NO_ANSWER, Signs, calibration_of, confidence, signs_of
+from abduction_tx.episodes import Episode, Item, Pair
+from abduction_tx.nvib.dirichlet import Mixture
+from abduction_tx.search.chain import OWN, REFINED
+from abduction_tx.search.options import Voting
+from abduction_tx.search.voting import Voter, rank
+from abduction_tx.tasks.base import Task
+from abduction_tx.tasks.views import View
+
+
+@dataclass(frozen=True)
+class Solution:
+    "What a model makes of an episode. The first five tuples have an entry for each query."
+
+    episode: Episode
+    predictions: tuple[Item, ...]
+    confidence: tuple[float, ...] = field(compare=False)  # the chance that a prediction is wholly right
+    attempts: tuple[tuple[Item, ...], ...]  # different answers, the prediction first
+    from_example: tuple[bool, ...]  # is the query an example's input, and the prediction that example's output?
+    intermediates: tuple[tuple[Item, ...], ...]  # the rows between a chain's steps; none if no chain gave the answer
+    chain: tuple[str, ...]  # a name for each of those steps
+    explains_examples: bool  # do the hypotheses behind the predictions reproduce every example?
+    example_predictions: tuple[Item, ...]  # by one that does not, if there is one; in the episode's order
+    warnings: tuple[str, ...]  # reasons to distrust the predictions, such as a word that no example shows
+    search: str
+    steps: int  # gradient steps taken, in all views
+    hypotheses: tuple[Mixture, ...] = field(repr=False, compare=False)  # for the first query: one, or a chain's
+    view: View = field(repr=False)  # of the episode, to which `hypotheses` apply
+    signs: tuple[Signs, ...] = field(repr=False, compare=False)  # from which the confidence was estimated
+
+    @property
+    def correct(self) -> bool | None:
+        "Is every known answer matched? `None` if the episode gives no answer."
+        pairs = zip(self.predictions, self.episode.queries, strict=True)
+        marks = [prediction == query.output for prediction, query in pairs if query.output is not None]
+        return all(marks) if marks else None
+
+    def _repr_html_(self) -> str:
+        from abduction_tx.viz.html import solution_html
+
+        return solution_html(self)
+
+
+def _items(task: Task, known: Episode, voter: Voter, rows: Tensor) -> list[Item]:
+    "A voter's `rows`, one for each pair, as the episode writes them."
+    pairs = zip(task.redraw(rows, voter.view.undo).tolist(), known.examples + known.queries, strict=True)
+    return [task.decode(symbols, known, pair) for symbols, pair in pairs]
+
+
+def _fitted(task: Task, known: Episode, voter: Voter) -> dict[Pair, Item]:
+    "What a voter makes of each example."
+    return dict(zip(known.examples, _items(task, known, voter, voter.answer.outputs), strict=False))
+
+
+def _mistakes(fitted: dict[Pair, Item]) -> int:
+    return sum(output != example.output for example, output in fitted.items())
+
+
+def _chain_names(task: Task, known: Episode, voter: Voter) -> tuple[str, ...]:
+    "A step of a chain keeps its name only if it did to the examples what the name says."
+    before = [example.input for example in known.examples]
+    names = []
+    for name, rows in zip(voter.answer.found.names, (*voter.answer.between, voter.answer.outputs), strict=False):
+        after = _items(task, known, voter, rows)[: len(before)]
+        rule = name.removesuffix(REFINED)
+        apt = rule == OWN or all(map(partial(task.follows, rule), before, after))
+        names.append(name if apt else "an unnamed step")
+        before = after
+    return tuple(names)
+
+
+def _contradictions(episode: Episode) -> list[str]:
+    return [
+        f"examples {first} and {second} contradict each other: they have the same input and different outputs"
+        for (first, one), (second, other) in combinations(enumerate(episode.examples, 1), 2)
+        if one.input == other.input and one.output != other.output
+    ]
+
+
+class _Reply(NamedTuple):
+    "All that is said about one query."
+
+    attempts: tuple[Item, ...]
+    confidence: float
+    doubts: list[str]
+    between: tuple[Item, ...]
+    from_example: bool
+    voter: Voter
+    signs: Signs
+
+
+def _reply(checkpoint: Checkpoint, known: Episode, voters: list[Voter], number: int, voting: Voting) -> _Reply:
+    task, query = checkpoint.task, known.queries[number]
+    pair = len(known.examples) + number
+    ranked = rank(task, checkpoint.network.adapter, voters, pair, runners_up=4 * (voting.attempts - 1))
+    answers = [task.decode(answer.symbols.tolist(), known, query) for answer in ranked]
+    winner = ranked[0].voter
+    signs = signs_of(ranked[0], voters)
+    shown = Counter(example.output or () for example in known.examples if example.input == query.input)
+    if shown and voting.look_up:
+        attempts = dict.fromkeys([*(output for output, _ in shown.most_common()), *answers])
+        chance = GUESS if _contradictions(known) else 1.0
+        return _Reply(tuple(attempts)[: voting.attempts], chance, [], (), True, winner, signs)
+
+    chance = confidence(signs, calibration_of(checkpoint.info))
+    if doubts := task.doubts(known, query, answers[0]):
+        chance = min(chance, NO_ANSWER)
+    between = tuple(_items(task, known, winner, rows)[pair] for rows in winner.answer.between)
+    return _Reply(tuple(dict.fromkeys(answers))[: voting.attempts], chance, doubts, between, False, winner, signs)
+
+
+def make_solution(
+    checkpoint: Checkpoint, episode: Episode, voters: list[Voter], search: str, voting: Voting = Voting()
+) -> Solution:
+    "Each query goes to the answer that the `voters` find likeliest."
+    task, known = checkpoint.task, episode.canonical()
+    replies = [_reply(checkpoint, known, voters, number, voting) for number in range(len(known.queries))]
+    winners = list(dict.fromkeys(reply.voter for reply in replies))
+    fitted = max((_fitted(task, known, winner) for winner in winners), key=_mistakes)
+    explains = not _mistakes(fitted)
+    chains = [reply.voter for reply in replies if reply.voter.answer.found.names and not reply.from_example]
+    doubts = [f"query {number}: {doubt}" for number, reply in enumerate(replies, 1) for doubt in reply.doubts]
+    found = winners[0].answer.found
+    return Solution(
+        episode,
+        predictions=tuple(reply.attempts[0] for reply in replies),
+        confidence=tuple(
+            reply.confidence if explains or reply.from_example else min(reply.confidence, GUESS) for reply in replies
+        ),
+        attempts=tuple(reply.attempts for reply in replies),
+        from_example=tuple(reply.from_example for reply in replies),
+        intermediates=tuple(reply.between for reply in replies),
+        chain=_chain_names(task, known, chains[0]) if chains else (),
+        explains_examples=explains,
+        example_predictions=tuple(fitted[example] for example in episode.examples),
+        warnings=(*_contradictions(episode), *doubts),
+        search=search,
+        steps=sum(voter.answer.found.steps for voter in voters),
+        hypotheses=tuple(mixture[0] for mixture in (*found.before, found.hypothesis)),
+        view=winners[0].view,
+        signs=tuple(reply.signs for reply in replies),
+    )
