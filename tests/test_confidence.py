@@ -53,4 +53,4 @@ def test_a_query_that_is_an_examples_input_is_looked_up_but_not_scored_so(tmp_pa
     assert solution.predictions[0] == ((2, 8), (9, 3)) and solution.from_example == (True, False)
     assert solution.confidence[0] == 1 and solution.confidence[1] < 0.5
     write_episodes(tmp_path / "repeat.json", [replace(puzzle, queries=puzzle.examples[1:2])])
-    assert evaluate(model, search="none", files=tmp_path / "repeat.json", progress=False).accuracy == 0
+    assert evaluate(model, files=tmp_path / "repeat.json", progress=False).accuracy == 0
