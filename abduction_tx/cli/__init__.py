@@ -18,8 +18,6 @@ _COMMANDS = {
     "evaluate": "Score a model on fresh episodes of its task, or on files.",
     "reproduce": "Run experiments, or go on with them.",
     "lab": "Lay out the tutorial's notebooks and open them in JupyterLab.",
-    "benchmark": "Measure the speed of training and search.",
-    "tpr-grid": "Run TPR-Attention's feature substitution grid.",
 }
 
 

@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--runs", type=Path, metavar="DIR", help="for run folders (default: runs; for studies, runs/reproduce)")
     add("--accumulate", type=int, default=1, metavar="N", help="parts in which to work through a batch (default: 1)")
     add("--list", action="store_true", help="name the records that are missing, and stop")
+    add("--minutes", type=float, metavar="N", help="gpu only: how long this call may take")
+    add("--bundle", type=Path, metavar="DIR", help="gpu only: pack what this call made into DIR")
+    add("--unpack", type=Path, metavar="DIR", help="gpu only: take in the bundle in DIR")
     add_flags(parser, "hardware", HARDWARE_FLAGS)
 
 
@@ -82,12 +85,35 @@ def run_jobs(name: str, jobs: list[Job], only_list: bool = False) -> None:
             say(f"left {job.path} for next time")
 
 
+def _run_gpu(options: argparse.Namespace) -> int:
+    from abduction_tx.experiments.gpu.job import run as run_job
+
+    return run_job(
+        hardware=Hardware(**given(options, HARDWARE_FLAGS)),
+        preset=options.preset or "paper",
+        results=options.results or Path("results"),
+        runs=options.runs or Path("runs"),
+        minutes=options.minutes,
+        bundle=options.bundle,
+        unpack=options.unpack,
+        accumulate=options.accumulate,
+        only_list=options.list,
+    )
+
+
 def run(options: argparse.Namespace) -> int:
     experiments = {name: get_experiment(name) for name in options.experiments} or DEFAULT_EXPERIMENTS
     if options.seeds is not None and options.seeds < 1:
         raise AbductionError(f"seeds is {options.seeds}; use 1 or more")
     if os.environ.get("WORLD_SIZE", "1") != "1":
         raise AbductionError("reproduce does not run under torchrun; start it once for each GPU, with --device cuda:N")
+    if options.experiments == ["gpu"]:
+        return _run_gpu(options)
+    if "gpu" in options.experiments:
+        raise AbductionError("gpu runs alone; name the other experiments in a command of their own")
+    for flag in ("minutes", "bundle", "unpack"):
+        if getattr(options, flag) is not None:
+            raise AbductionError(f"--{flag} is only for `reproduce gpu`")
 
     studies: dict[Settings, list[str]] = {}
     for name, experiment in experiments.items():

@@ -3,11 +3,9 @@
 import os
 import subprocess
 import sys
-from functools import partial
 from typing import Any
 
 from abduction_tx.errors import AbductionError
-from abduction_tx.experiments.isolation import in_fresh_process
 
 
 def _launch(arguments: list[str]) -> dict[str, Any]:
@@ -29,4 +27,4 @@ def command_cost(*arguments: object) -> dict[str, Any]:
     "Run `abduction-tx` with these arguments. `episodes` counts the answers that `solve --json` printed."
     if sys.platform == "win32":
         raise AbductionError("a command's memory is read in a way that Windows lacks; use Linux or macOS")
-    return in_fresh_process(partial(_launch, list(map(str, arguments))))
+    return _launch(list(map(str, arguments)))

@@ -57,7 +57,6 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "grammar-coverage": Experiment("what a grammar's first examples give away", "grammar_coverage"),
     "tpr-grid": Experiment("TPR-Attention and its baselines on feature substitution", "tpr_grid", seeds=5),
     "tpr-cost": Experiment("the cost of TPR-Attention's two forms of matching", "tpr_timing"),
-    "benchmark": Experiment("the speed and memory of training and search", "benchmark"),
     "layer-speed": Experiment("the drop-in attention layer's speed, against torch's", "layer_speed"),
     "solve-cost": Experiment("the time and memory of solve with rows and with grids", "solve_cost"),
     "scaling": Experiment("the time and memory of solve on long files", "scaling"),

@@ -13,7 +13,6 @@ import torch
 from torch import Tensor, nn
 
 from abduction_tx.errors import AbductionError
-from abduction_tx.experiments.isolation import one_thread
 from abduction_tx.experiments.settings import Job, Settings
 from abduction_tx.records import read_record, write_record
 from abduction_tx.tpr.models import ARCHITECTURES, SubstitutionModel
@@ -164,7 +163,6 @@ def _as_recorded(budget: Budget) -> dict[str, Any]:
     return asdict(budget) | {"rates": list(budget.rates)}
 
 
-@one_thread()  # the tensors are tiny
 def _record_setting(setting: Setting, budget: Budget, path: Path) -> None:
     results = run_setting(setting, budget)
     command = f"abduction-tx tpr-grid --only {setting.name} --steps {budget.steps} --seeds {budget.seeds}"

@@ -9,7 +9,6 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from abduction_tx.errors import AbductionError
-from abduction_tx.experiments.isolation import one_thread
 from abduction_tx.experiments.settings import Job, Settings
 from abduction_tx.records import write_record
 from abduction_tx.tpr.attention import TPRAttention, match
@@ -55,7 +54,6 @@ def time_matching(objects: int, roles: int, filler_size: int, heads: int = 4, re
     return sizes | {"seconds": seconds, "largest_tensor": largest, "difference": difference}
 
 
-@one_thread()
 def record_cost(path: Path) -> None:
     results = {
         "more_objects": [time_matching(objects, 5, 30) for objects in (10, 100, 1000)],
