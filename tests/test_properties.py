@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from abduction_tx.checkpoints import Checkpoint
-from abduction_tx.cli.solve import choose_model
+from abduction_tx.default_models import choose_model
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.files import read_episodes, scan_episodes, write_episodes

@@ -3,13 +3,16 @@
 import io
 import json
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 
-from abduction_tx import Model, read_episodes
+from abduction_tx import Model, get_task, load, read_episodes
 from abduction_tx.cli import main, solve
+from abduction_tx.default_models import choose_model
 from abduction_tx.io.arc_json import item_json
+from abduction_tx.io.files import read_text
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 TYPO = "sun -> YELLOW\nsun twice -> YELLOW YELLOW\nsun twcie -> ?"
@@ -102,3 +105,29 @@ def test_a_bad_device_is_said_once(capsys):
     assert main(["solve", str(EXAMPLES / "fill.txt"), str(EXAMPLES / "raven.txt"), "--device", "abacus"]) == 1
     out, messages = capsys.readouterr()
     assert not out and messages.count("\n") == 1 and "abacus" in messages
+
+
+def test_a_shape_does_not_make_a_ravens_matrix(capsys):
+    Path("and.txt").write_text("1110/0111 -> 0220\n1111/0011 -> 0022\n1010/0001 -> ?")
+    assert main(["solve", "and.txt", str(EXAMPLES / "raven.txt"), "--json"]) == 0
+    out, messages = capsys.readouterr()
+    assert [json.loads(line)["predictions"] for line in out.splitlines()] == [[[[0, 0, 0, 0]]], [[[7, 4, 1, 2]]]]
+    assert [line.split()[2] for line in messages.splitlines()] == ["grids", "sraven-90"]
+
+
+def test_each_episode_goes_to_the_model_that_reads_it():
+    load_once = cache(load)
+
+    def chosen(episodes):
+        return {choose_model(episode, load_once).name for episode in episodes}
+
+    assert chosen(get_task("sraven-90").draw(30, "validation")) == {"sraven-90"}
+    for text, name in [
+        ("01 -> 10\n02 -> ?", "rows"),
+        ("dax -> RED\ndax dax -> ?", "grammar"),
+        ("3056/1200 -> 3056\n7712/4031 -> 7712\n1234/5670 -> ?", "grids"),
+        ("3050/0600 -> 3650\n0030/5006 -> 5036\n6000/0053 -> ?", "grids"),
+        ("1110/0111 -> 0220\n1010/0001 -> ?", "grids"),
+        ("11101/01110 -> 02200\n11111/00110 -> 00220\n10101/00010 -> ?", "grids"),
+    ]:
+        assert chosen(read_text(text)) == {name}, text

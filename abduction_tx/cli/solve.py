@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from abduction_tx.cli.options import SEARCH_FLAGS, add_flags, given, say
-from abduction_tx.episodes import Episode, Kind
+from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.arc_json import item_json
 from abduction_tx.io.arc_prize import SUBMITTED_ATTEMPTS, Submission, check_submission_path
 from abduction_tx.io.files import Entry, scan_episodes
 from abduction_tx.progress import progress_bar
 from abduction_tx.storage import write_atomically
-from abduction_tx.tasks.registry import SHIPPED_MODELS, get_task
+from abduction_tx.tasks.registry import SHIPPED_MODELS
 
 if TYPE_CHECKING:
     from abduction_tx.solutions import Solution
@@ -45,35 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, "search (default: the model's best)", SEARCH_FLAGS)
 
 
-@dataclass(frozen=True)
-class DefaultModel:
-    name: str
-    puzzles: str  # what it solves, in words
-    remark: str = ""
-
-
-DEFAULT_MODELS: dict[Kind, DefaultModel] = {
-    "rows": DefaultModel("rows", "rows of colours"),
-    "grids": DefaultModel("grids", "grids of colours"),
-    "words": DefaultModel("grammar", "words"),
-    "raven": DefaultModel("sraven-90", "Raven's matrices", "If they are ARC's grids, use --model grids."),
-}
-
-
-def choose_model(episode: Episode) -> DefaultModel:
-    "The shipped model for an episode's kind."
-    from abduction_tx.solving import prepare
-
-    default = DEFAULT_MODELS[episode.kind]
-    if episode.kind == "raven":
-        try:
-            prepare(get_task(default.name), episode)
-        except AbductionError:
-            return DEFAULT_MODELS["grids"]
-    return default
-
-
 def _with_advice(error: AbductionError, episode: Episode, model: "Model") -> AbductionError:
+    from abduction_tx.default_models import choose_model
+
     if model.task.accepts(episode):
         return error
     default = choose_model(episode)
@@ -127,6 +101,7 @@ class _Solver:
         if options.submission:
             self.search["attempts"] = max(len(SUBMITTED_ATTEMPTS), options.attempts or 0)
         self.progress = progress
+        self.said: set[str] = set()
         self.models: dict[str, Model] = {}
         if self.name is not None:
             self.load(self.name).solver(**self.search)  # a bad option stops us before any reading
@@ -141,13 +116,15 @@ class _Solver:
         return self.models[name]
 
     def model_for(self, episode: Episode) -> "Model | AbductionError":
+        from abduction_tx.default_models import choose_model
+
         if self.name is not None:
             return self.load(self.name)
-        default = choose_model(episode)
-        is_new = default.name not in self.models
-        model = self.load(default.name)
-        if is_new:
-            self.progress.say(f"Using the {default.name} model for {default.puzzles}. {default.remark}".rstrip())
+        choice = choose_model(episode, self.load)
+        model = self.load(choice.name)
+        if str(choice) not in self.said:
+            self.said.add(str(choice))
+            self.progress.say(str(choice))
         try:
             model.solver(**self.search)  # a search may suit one kind and not another
         except AbductionError as error:
