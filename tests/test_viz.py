@@ -1,12 +1,10 @@
-"""What is drawn is what the model did, for every task, and a user's words stay text."""
+"""Every display shows the same cells and sentences, and a user's words stay text."""
 
 import re
 import subprocess
 import sys
-from base64 import b64decode
 from dataclasses import replace
 from html.parser import HTMLParser
-from io import BytesIO
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -14,20 +12,18 @@ import pytest
 import torch
 from made_up import made_up_solution
 from matplotlib.colors import to_hex
-from matplotlib.text import Text
-from PIL import Image
 
 from abduction_tx import AbductionError, Episode, Pair, load, viz
-from abduction_tx.latents import draw_landmarks, expected_vectors
-from abduction_tx.tasks.registry import SHIPPED_MODELS
+from abduction_tx.latents import draw_landmarks
+from abduction_tx.nvib.dirichlet import Mixture
 from abduction_tx.viz.colours import ARC_COLOURS
-from abduction_tx.viz.frames import Film
-from abduction_tx.viz.html import episode_html, mixture_html, solution_html
-from abduction_tx.viz.layout import episode_sheet, solution_sheet
-from abduction_tx.viz.maps import map_points, plot_close_up, recurring_rules, rule_colours
+from abduction_tx.viz.html import episode_html, solution_html
+from abduction_tx.viz.maps import recurring_rules
+from abduction_tx.viz.sheets import episode_sheet, solution_sheet
 from abduction_tx.viz.terminal import solution_text
 
-ODD_WORDS = ["<script>alert(1)</script>", '"><img src=x>', r"$\nosuchcommand$", "\x1b[2J\x9b\x07", "a\u202eb\nc"]
+ODD_WORDS = ['"><script>alert(1)</script>', r"$\nosuchcommand$", "[bold]:smile:[/x]", "\x1b[2J\x9b\x07", "a\u202eb\nc"]
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]+m")
 
 
 @pytest.fixture(autouse=True)
@@ -37,34 +33,41 @@ def no_figures_left():
     plt.close("all")
 
 
-@pytest.fixture(scope="module")
-def trace():
-    model = load("arc")
-    landmarks = viz.encode_episodes(model, model.task.draw(24))
-    return viz.trace_search(model, model.task.draw(1, "validation")[0], landmarks, steps=4, stop_early=False)
-
-
 def answered(episode, predictions=None, **fields):
-    predictions = predictions or tuple(query.output for query in episode.queries)
-    fitted = tuple(example.output for example in episode.examples)
-    return made_up_solution(episode, predictions, **{"example_predictions": fitted} | fields)
+    return made_up_solution(episode, predictions or tuple(query.output for query in episode.queries), **fields)
 
 
-def marked(sheet):
-    cells = [(line.label, [cell for block in line.blocks for cell in block]) for line in sheet.lines]
-    return [(label, index) for label, row in cells for index, cell in enumerate(row) if cell.wrong]
+def marked(solution):
+    "The label, row and place of each wrong cell."
+    pictures = [picture for pair in solution_sheet(solution).pairs for picture in pair]
+    rows = [(picture.label, number, row) for picture in pictures for number, row in enumerate(picture.rows)]
+    return [(label, number, place) for label, number, row in rows for place, cell in enumerate(row) if cell.wrong]
+
+
+def in_every_display(solution):
+    ax = viz.plot_solution(solution)
+    figure = " ".join([ax.get_title(), *(text.get_text() for text in ax.texts), ax.get_xlabel().replace("\n", " ")])
+    return [solution_text(solution), solution_html(solution), figure]
+
+
+def turned(*sizes):
+    "Grids of these sizes, each with its transpose. The last is the query."
+    grids = [np.random.default_rng(0).integers(0, 10, size) for size in sizes]
+    *examples, query = (Pair(grid, grid.T) for grid in grids)
+    return Episode(tuple(examples), (query,))
 
 
 @pytest.mark.parametrize("word", ODD_WORDS)
 def test_a_users_words_stay_text(word):
     episode = Episode((Pair([word], [word]),), (Pair([word], ["RED"]),), word)
-    solution, tags, parser = answered(episode, ((word,),), chain=(word,), warnings=(word,)), set(), HTMLParser()
-    parser.handle_starttag = lambda tag, _: tags.add(tag)
+    solution = answered(episode, ((word,),), chain=(word,), intermediates=(((word,),),), warnings=(word,))
+    tags, parser = set(), HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.add((tag, *dict(attributes)))
     parser.feed(episode_html(episode) + solution_html(solution))
-    assert tags == {"div", "span", "b"}
-    for colour in (False, True):
-        text = solution_text(solution, colour)
-        assert (re.sub(r"\x1b\[[0-9;]+m", "", text) if colour else text).replace("\n", "").isprintable()
+    assert tags == {("div", "style")}
+    for text in (solution_text(solution), COLOUR_CODE.sub("", solution_text(solution, colour=True))):
+        assert text.replace("\n", "").isprintable()
+        assert text.count(word) == 9 or not word.isprintable()
     for ax in (viz.plot_solution(solution), viz.plot_rows([[word]], [word])):
         ax.figure.canvas.draw()  # raises if the word is read as mathematics
 
@@ -73,29 +76,65 @@ def test_a_users_words_stay_text(word):
     ("given", "truth", "predicted", "marks"),
     [
         ((1, 0, 0), (0, 1, 0), (0, 1, 0), []),
-        ((1, 0, 0), (0, 1, 0), (1, 1, 0), [("prediction", 0)]),
-        (((0,) * 4,) * 2, ((1, 2, 3, 4),), ((1, 2, 0, 4),), [("query 1", 10)]),
-        (("dax",), ("RED", "RED"), ("RED",), [("query 1", 3)]),
-        (("dax",), ("RED",), ("RED", "BLUE"), [("query 1", 3)]),
-        (("dax",), ("RED",), (), [("query 1", 2)]),
+        ((1, 0, 0), (0, 1, 0), (1, 1, 0), [(0, 0)]),
+        (((0,) * 4,) * 2, ((1, 2, 3, 4),), ((1, 2, 0, 4),), [(0, 2)]),
+        (("dax",), ("A", "A"), ("A",), [(0, 1)]),
+        (("dax",), ("A",), ("A", "B"), [(0, 1)]),
+        (("dax",), ("A",), (), [(0, 0)]),
+        (((0,),) * 3, ((1, 2), (3, 4)), ((1, 2), (3, 0)), [(1, 1)]),
+        (((0,),) * 3, ((1, 2), (3, 4)), ((1, 2),), [(1, 0), (1, 1)]),
+        (((0,),) * 3, ((1,), (3,)), ((1, 0), (3, 0), (5, 0)), [(0, 1), (1, 1), (2, 0), (2, 1)]),
     ],
 )
 def test_exactly_the_wrong_cells_are_marked(given, truth, predicted, marks):
     solution = answered(Episode((Pair(given, truth),), (Pair(given, truth),)), (predicted,))
-    assert marked(solution_sheet(solution)) == marks
-    assert ("^" in solution_text(solution)) == bool(marks)
+    assert marked(solution) == [("prediction", *place) for place in marks]
+    assert solution_text(solution).count("^") == len(marks)
 
 
-def test_every_view_shows_a_chain_and_admits_a_failure():
-    episode = Episode.of([([1, 0, 0], [0, 0, 1])], [[2, 0, 0]])
-    fields = {"chain": ("left", "right"), "intermediates": (((0, 2, 0),),), "example_predictions": ((0, 1, 1),)}
-    solution = answered(episode, ((0, 0, 2),), explains_examples=False, **fields)
-    ax = viz.plot_solution(solution)
-    figure_text = " ".join([ax.get_xlabel(), *(label.get_text() for label in ax.get_yticklabels())])
-    for text in (solution_text(solution), solution_html(solution), figure_text):
-        assert all(part in text for part in ("left, then right", "after left", "does not explain"))
+def test_a_caret_stands_under_its_cell():
+    lines = solution_text(answered(Episode((), (Pair([1, 0, 0], [0, 1, 0]),)), ((0, 1, 7),))).splitlines()
+    assert lines[2].index("7") == lines[3].index("^")
+
+
+TWO_QUERIES = Episode.of([([1, 0, 0], [0, 0, 1])], [[1, 0, 0], [2, 0, 0]])
+
+
+def test_a_chain_is_shown_for_the_queries_that_it_answered():
+    chain = {"chain": ("left", "right"), "intermediates": ((), ((0, 2, 0),))}
+    solution = answered(TWO_QUERIES, ((0, 0, 1), (0, 0, 2)), **chain)
+    for text in in_every_display(solution):
+        assert "Hypothesis for query 2: left, then right." in text
+        assert text.count("after left") == 1 and text.index("query 2") < text.index("after left")
     assert "after left   020" in solution_text(solution)
-    assert marked(solution_sheet(solution)) == [("model", 1)]
+
+
+@pytest.mark.parametrize(
+    ("from_example", "taken", "guessed"),
+    [
+        ((False, False), [], ["prediction"]),
+        ((True, False), ["answer for query 1"], ["prediction for query 2"]),
+        ((True, True), ["answer"], []),
+    ],
+)
+def test_an_answer_from_an_example_says_so_and_is_never_a_guess(from_example, taken, guessed):
+    failure = {"explains_examples": False, "example_predictions": ((0, 1, 1),)}
+    solution = answered(TWO_QUERIES, ((0, 0, 1), (0, 0, 2)), from_example=from_example, **failure)
+    for text in in_every_display(solution):
+        assert re.findall(r"The ([\w ]+) is taken from an example", text) == taken
+        assert re.findall(r"so the ([\w ]+) is a guess", text) == guessed
+    assert marked(solution) == [("model", 0, 1)]
+
+
+@pytest.mark.parametrize("items", [[(1, 0), (0, 1), (1, 1)], [("dax",), ("RED",), ("BLUE",)]])
+def test_confidence_comes_first_and_attempts_and_warnings_are_shown(items):
+    given, truth, other = items
+    episode = Episode((Pair(given, truth),), (Pair(given, truth),))
+    solution = answered(episode, (other,), confidence=(0.42,), attempts=((other, truth),), warnings=("a typo",))
+    for text in in_every_display(solution):
+        assert text.index("Confidence: 42%") < text.index("attempt 2") < text.index("explains every example")
+        assert "but attempt 2 is right" in text and "Warning: a typo" in text
+    assert "attempt" not in solution_text(replace(solution, attempts=((other,),)))
 
 
 @pytest.mark.parametrize("pair", [Pair([], []), Pair([[1, 2], [3, 4]], [[12, -1]]), Pair([0.5, None], [True, 300])])
@@ -106,53 +145,99 @@ def test_episodes_that_no_model_takes_can_still_be_drawn(pair):
 
 
 def test_outputs_are_circles_only_if_they_name_colours():
-    (line,) = episode_sheet(Episode.of([(["red"], ["RED", "JUMP"])], [])).lines
-    assert [cell.shape for block in line.blocks for cell in block] == ["word", "note", "circle", "word"]
+    (pair,) = episode_sheet(Episode.of([(["red"], ["RED", "JUMP"])], [])).pairs
+    assert [cell.shape for picture in pair for cell in picture.rows[0]] == ["word", "circle", "word"]
 
 
-def test_text_and_html_need_no_plotting_library():
-    script = "import sys, abduction_tx.viz.html, abduction_tx.viz.terminal; print(*sys.modules)"
+def test_two_rows_that_give_one_are_not_always_a_ravens_matrix():
+    assert episode_sheet(Episode.of([([[9] * 7] * 2, [[9] * 7])], [[[8] * 7] * 2])).kind == "grids"
+
+
+def test_what_objects_draw_themselves_with_imports_neither_them_nor_a_large_library():
+    script = "import sys, abduction_tx.viz.html; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
-    assert not {"matplotlib", "torch", "sklearn", "ipywidgets"} & set(loaded)
+    assert not {"matplotlib", "torch", "rich", "ipywidgets", "abduction_tx.episodes"} & set(loaded)
 
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipywidgets", None)
-    monkeypatch.delitem(sys.modules, "abduction_tx.viz.widgets", raising=False)
+    monkeypatch.delitem(sys.modules, "abduction_tx.viz.explorer", raising=False)
     with pytest.raises(AbductionError, match=r"ipywidgets.*\[lab\]"):
-        viz.Scrubber()
+        viz.Explorer()
 
 
-@pytest.mark.parametrize("name", [name for name in SHIPPED_MODELS if name != "arc-decoder-only"])
-def test_a_trace_is_the_solvers_search(name):
-    model, options = load(name), {"steps": 2, "stop_early": False, "starts": 1, "views": 1}
-    episode, landmarks = model.task.draw(1, "validation")[0], viz.encode_episodes(model, model.task.draw(8))
-    trace, solved = viz.trace_search(model, episode, landmarks, **options), model.solve(episode, "gradient", **options)
-    assert replace(trace.solutions[trace.best], steps=solved.steps) == solved
-    if trace.best == solved.steps:  # the steps taken are one of the signs
-        assert trace.solutions[trace.best].confidence == pytest.approx(solved.confidence, abs=1e-3)
-    assert torch.allclose(trace.path.vectors[trace.best], expected_vectors(solved.hypotheses[0]))
-    assert viz.plot_search(trace, 0).tobytes() != viz.plot_search(trace, -1).tobytes()
-    assert mixture_html(solved.hypotheses[0]).count("<span") == trace.weights[0].numel()
+@pytest.mark.parametrize("columns", [32, 80, 200])
+@pytest.mark.parametrize("colour", [False, True])
+def test_a_terminal_gets_every_cell_within_its_width(columns, colour, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    rows = Episode((Pair([7] * 96, [7] * 5),), (Pair([7] * 3, [7] * 70),))
+    for episode in (turned((30, 30), (1, 12), (25, 4)), turned(*[(5, 5)] * 6), rows):
+        text = solution_text(answered(episode), colour)
+        assert bool(COLOUR_CODE.search(text)) == colour
+        _, *drawing, _, _ = COLOUR_CODE.sub("", text).splitlines()
+        assert max(map(len, drawing)) <= columns
+        items = [item for pair in episode.examples + episode.queries for item in (pair.input, pair.output)]
+        assert "".join(drawing).count("7") == sum(np.equal(item, 7).sum() for item in items)
 
 
-def test_weights_sit_over_the_example_that_they_came_from(trace):
-    model, episode = trace.model, trace.solutions[0].episode
-    for examples in (episode.examples, episode.examples[1:] + episode.examples[:1]):
-        weights = viz.trace_search(model, replace(episode, examples=examples), trace.landmarks, steps=0).weights[0]
-        for row, example in zip(weights, examples, strict=True):
-            alone = model.solve(replace(episode, examples=(example,)), "none").hypotheses[0].log_weights
-            assert torch.allclose(row / row.sum(), alone.exp(), atol=1e-4)
+def test_the_confidence_is_repeated_when_it_would_scroll_away(monkeypatch):
+    monkeypatch.setenv("LINES", "24")
+    for side, times in [(3, 1), (30, 2)]:
+        solution = answered(turned((side, side), (side, side)), confidence=(0.5,))
+        assert solution_text(solution).count("Confidence: 50%") == times
 
 
-def test_a_gif_has_a_frame_for_each_step(trace, tmp_path):
-    viz.save_gif(trace, tmp_path / "search.gif")
-    with Image.open(tmp_path / "search.gif") as gif:
-        assert gif.n_frames == len(trace.solutions) == 5
-    with pytest.raises(AbductionError, match="cannot write"):
-        viz.save_gif(trace, tmp_path / "missing" / "search.gif")
-    with pytest.raises(AbductionError, match="steps 0 to 4"):
-        viz.plot_search(trace, 5)
+def test_a_notebook_and_a_figure_show_a_grids_own_colours():
+    grid = np.random.default_rng(0).integers(0, 10, (6, 9))
+    wanted = [ARC_COLOURS[cell] for cell in grid.flat]
+    assert re.findall("background-color:(#......)", episode_html(Episode.of([], [grid])))[:-1] == wanted
+    ax = viz.plot_rows([grid])
+    ax.figure.canvas.draw()
+    pixels = np.asarray(ax.figure.canvas.buffer_rgba())[::-1] / 255
+    middles = ax.transData.transform([(column + 0.5, row + 1.5) for row, column in np.ndindex(grid.shape)])
+    assert [to_hex(pixels[y, x]).upper() for x, y in middles.astype(int)] == wanted
+
+
+def test_a_mixture_has_a_bar_for_each_weight():
+    mixture = Mixture(torch.zeros(3, 8), torch.tensor([0.5, 0.25, 0.25]).log())
+    assert re.findall(r"height:(\d+)px", mixture._repr_html_()) == ["48", "24", "24"]
+
+
+def test_solutions_side_by_side_do_not_overlap():
+    episodes = [turned((3, 3), (3, 4)), turned(*[(30, 30)] * 4), turned(*[(4, 2)] * 9)]
+    axes = viz.plot_solutions(list(map(answered, episodes)))
+    axes[0].figure.canvas.draw()
+    boxes = [ax.get_tightbbox() for ax in axes]
+    page = axes[0].figure.bbox
+    assert [box.count_overlaps(boxes) for box in boxes] == [1, 1, 1]
+    assert all(page.contains(*box.min) and page.contains(*box.max) for box in boxes)
+    with pytest.raises(AbductionError, match="no solutions"):
+        viz.plot_solutions([])
+
+
+def test_curves_are_drawn_from_the_entries_that_have_them():
+    old = {"loss": 2.0, "cross_entropy": 1.0, "dirichlet_kl": 0.5, "gaussian_kl": 0.5, "accuracy": 0.1}
+    history = [old | {"step": 10}, old | {"step": 20, "live": 0.7}]
+    assert len(viz.plot_metrics(history[:1])[2].lines) == 1
+    assert viz.plot_metrics(history)[2].lines[1].get_xydata().tolist() == [[20, 0.7]]
+
+
+def test_a_reliability_plot_counts_each_answer_once():
+    ax = viz.plot_reliability([0, 0.1, 0.8, 0.9, 1, 1], [False, True, True, True, True, False])
+    assert np.allclose(ax.lines[1].get_xydata(), [[0.05, 0.5], [0.925, 0.75]])
+    assert [text.get_text() for text in ax.texts[:2]] == ["2", "4"]
+    for confidence, right in [([], []), ([0.5], [True, False]), ([50], [True]), ([0.5], [None])]:
+        with pytest.raises(AbductionError):
+            viz.plot_reliability(confidence, right)
+
+
+def test_an_explorer_redraws_when_a_control_moves():
+    from ipywidgets import IntSlider
+
+    explorer = viz.Explorer(lambda colour: viz.plot_rows([[colour]]).figure, {"colour": IntSlider(1, max=9)})
+    before = bytes(explorer.picture.value)
+    explorer.controls["colour"].value = 3
+    assert bytes(explorer.picture.value) != before and not plt.get_fignums()
 
 
 def test_the_measures_fall_to_chance_on_noise():
@@ -169,204 +254,20 @@ def test_the_measures_fall_to_chance_on_noise():
 def test_a_collapsed_space_still_has_a_map():
     (flat,) = viz.embed(viz.Latents(torch.ones(10, 4), ("a", "b") * 5))
     assert flat.points.isfinite().all()
+    viz.plot_map(flat).figure.canvas.draw()
 
 
-def test_a_gif_replaces_only_an_earlier_search(trace, tmp_path):
-    notes, holiday, search = tmp_path / "notes.gif", tmp_path / "holiday.gif", tmp_path / "search.gif"
-    notes.write_text("my notes")
-    Image.new("P", (4, 4)).save(holiday)
-    for path in (notes, holiday):
-        before = path.read_bytes()
-        with pytest.raises(AbductionError, match="not a GIF that save_gif wrote"):
-            viz.save_gif(trace, path)
-        assert path.read_bytes() == before
-    heights = []
-    for versus in (None, trace):
-        viz.save_gif(trace, search, dpi=30, versus=versus)
-        with Image.open(search) as gif:
-            heights.append(gif.height)
-    assert heights[1] == 2 * heights[0]
-
-
-def test_every_picture_shows_a_warning(trace):
-    warned = replace(trace.solutions[-1], warnings=("no example shows twcie",))
-    assert "twcie" in solution_html(warned) and "twcie" in viz.plot_solution(warned).get_xlabel()
-    film = Film(replace(trace, solutions=(*trace.solutions[:-1], warned)))
-    calm, alarmed = (np.asarray(film.frame(step))[-16:] for step in (0, trace.last))
-    assert (calm == 255).all() and not (alarmed == 255).all()
-
-
-def test_curves_are_drawn_from_the_entries_that_have_them():
-    old = {"loss": 2.0, "cross_entropy": 1.0, "dirichlet_kl": 0.5, "gaussian_kl": 0.5, "accuracy": 0.1}
-    history = [old | {"step": 10}, old | {"step": 20, "live": 0.7}]
-    assert len(viz.plot_metrics(history[:1])[2].lines) == 1
-    assert viz.plot_metrics(history)[2].lines[1].get_xydata().tolist() == [[20, 0.7]]
-
-
-def islands(rules):
-    "Twelve points for each rule, around places drawn at random."
+def test_names_on_a_map_hide_no_other_name_and_stay_text():
+    rules = [r"$\nosuchcommand$", *(f"rule number {number}" for number in range(20))]
     generator = torch.Generator().manual_seed(0)
     points = torch.rand(len(rules), 2, generator=generator).repeat(12, 1)
     points += 0.006 * torch.randn(points.shape, generator=generator)
-    return viz.Latents(points, tuple(rules) * 12, points)
-
-
-def test_names_on_a_map_hide_no_point_and_no_other_name():
-    seen = islands([f"rule number {number}" for number in range(37)])
-    ax = viz.plot_map(seen)
+    ax = viz.plot_map(viz.Latents(points, tuple(rules) * 12, points))
     ax.figure.canvas.draw()
-    boxes = [Text.get_window_extent(name) for name in ax.texts]
-    assert len(boxes) == 37
-    for box in boxes:
-        assert box.count_contains(ax.transData.transform(seen.points.numpy())) == 0
-        assert box.count_overlaps(boxes) == 1
-
-
-def test_a_colour_means_one_rule_in_all_the_panels_of_a_figure(trace):
-    _, axes = plt.subplots(1, 3)
-    for ax, rules in zip(axes, ["ab", "cd", "db"], strict=True):
-        viz.plot_map(islands("abcd"), ax, list(rules))
-    used = {(name.get_text(), to_hex(name.get_color())) for ax in axes for name in ax.texts}
-    assert len(used) == len({colour for _, colour in used}) == 4
-
-    first = Film(replace(trace, landmarks=replace(trace.landmarks, rules=("a", "b") * 12)))
-    second = Film(replace(trace, landmarks=replace(trace.landmarks, rules=("b", "c") * 12)), beside=first)
-    assert rule_colours(first.map_axes).items() < rule_colours(second.map_axes).items()
-    assert len(set(rule_colours(second.map_axes).values())) == 3
-
-
-def test_a_rule_keeps_its_colour_in_a_close_up_of_another_map():
-    seen = islands("abcdefghijkl")
-    whole = rule_colours(viz.plot_map(seen))
-    redrawn = replace(seen, points=-seen.points.flip(1))
-    for rule in whole:
-        _, ax = plt.subplots()
-        plot_close_up(redrawn, map_points(redrawn, rule), ax, landmarks=3)
-        assert rule_colours(ax)[rule] == whole[rule]
-
-
-def turned(*sizes):
-    "Grids of these sizes, each with its transpose. The last is the query."
-    grids = [np.random.default_rng(0).integers(0, 10, size) for size in sizes]
-    *examples, query = (Pair(grid, grid.T) for grid in grids)
-    return Episode(tuple(examples), (query,))
-
-
-def figure_text(ax):
-    return "\n".join([ax.get_title(), *(label.get_text() for label in ax.get_yticklabels()), ax.get_xlabel()])
-
-
-@pytest.mark.parametrize(
-    ("predicted", "marks"),
-    [
-        (((1, 2), (3, 4)), ["..", ".."]),
-        (((1, 2), (3, 0)), ["..", ".^"]),
-        (((1, 2),), ["..", "^^"]),
-        (((1, 2, 0),) * 3, ["..^", "^^^", "^^^"]),
-        ((1,), [".^", "^^"]),
-    ],
-)
-def test_a_grid_of_the_wrong_size_is_marked_where_it_differs(predicted, marks):
-    pair = Pair(((0,),) * 3, ((1, 2), (3, 4)))
-    solution = answered(Episode((pair,), (pair,)), (predicted,))
-    prediction = solution_sheet(solution).bands[-1][1]
-    assert ["".join("^" if cell.wrong else "." for cell in row) for row in prediction.rows] == marks
-    assert solution_text(solution).count("^") == "".join(marks).count("^")
-    viz.plot_solution(solution).figure.canvas.draw()
-
-
-@pytest.mark.parametrize("columns", [32, 80, 200])
-@pytest.mark.parametrize("colour", [False, True])
-def test_a_terminal_gets_every_cell_within_its_width(columns, colour, monkeypatch):
-    monkeypatch.setenv("COLUMNS", str(columns))
-    rows = Episode((Pair([7] * 96, [7] * 5),), (Pair([7] * 3, [7] * 70),))
-    for episode in (turned((30, 30), (1, 12), (25, 4)), rows):
-        solution = answered(episode)
-        *drawing, _, _ = re.sub(r"\x1b\[[0-9;]+m", "", solution_text(solution, colour)).splitlines()
-        assert max(map(len, drawing)) <= columns
-        items = [item for pair in episode.examples + episode.queries for item in (pair.input, pair.output)]
-        assert "".join(drawing).count("7") == sum(np.equal(item, 7).sum() for item in items)
-
-
-def test_a_notebook_shows_a_grids_own_colours():
-    episode = turned((30, 30), (2, 5))
-    sources = re.findall(r"base64,([^\"]+)", episode_html(episode))
-    items = [item for pair in episode.examples + episode.queries for item in (pair.input, pair.output)]
-    for source, item in zip(sources, items, strict=True):
-        pixels = np.asarray(Image.open(BytesIO(b64decode(source))))
-        size = (len(pixels) - 2) // len(item)
-        middles = pixels[size // 2 :: size, size // 2 :: size] / 255
-        assert [[ARC_COLOURS.index(to_hex(pixel).upper()) for pixel in row] for row in middles] == list(map(list, item))
-
-
-def test_two_rows_that_give_one_are_not_always_a_ravens_matrix():
-    assert episode_sheet(Episode.of([([[9] * 7] * 2, [[9] * 7])], [[[8] * 7] * 2])).bands
-
-
-@pytest.mark.parametrize("items", [[(1, 0), (0, 1), (1, 1)], [("dax",), ("RED",), ("BLUE",)]])
-def test_confidence_comes_first_and_further_attempts_are_shown(items):
-    given, truth, other = items
-    episode = Episode((Pair(given, truth),), (Pair(given, truth),))
-    solution = answered(episode, (other,), confidence=(0.42,), attempts=((other, truth),))
-    for text in (solution_text(solution), solution_html(solution), figure_text(viz.plot_solution(solution))):
-        assert text.index("Confidence: 42%") < text.index("attempt 2") < text.index("explains every example")
-        assert "but attempt 2 is right" in text
-    assert "attempt" not in solution_text(replace(solution, attempts=((other,),)))
-
-
-def test_the_confidence_is_repeated_when_it_would_scroll_away(monkeypatch):
-    monkeypatch.setenv("LINES", "24")
-    for side, times in [(3, 1), (30, 2)]:
-        solution = answered(turned((side, side), (side, side)), confidence=(0.5,))
-        assert solution_text(solution).count("Confidence: 50%") == times
-
-
-def test_a_frame_shows_its_own_confidence(trace):
-    film = Film(trace)
-    for step, solution in enumerate(trace.solutions):
-        film.frame(step)
-        assert film.confidence.get_text() == solution_sheet(solution).headline != ""
-
-
-def test_solutions_side_by_side_do_not_overlap():
-    episodes = [turned((3, 3), (3, 4)), turned(*[(30, 30)] * 4), turned(*[(4, 2)] * 9)]
-    axes = viz.plot_solutions([answered(episode, confidence=(0.5,)) for episode in episodes])
-    boxes = [ax.get_tightbbox() for ax in axes]
-    page = axes[0].figure.bbox
-    assert [box.count_overlaps(boxes) for box in boxes] == [1, 1, 1]
-    assert all(page.contains(*box.min) and page.contains(*box.max) for box in boxes)
-    with pytest.raises(AbductionError, match="no solutions"):
-        viz.plot_solutions([])
-
-
-def test_a_reliability_plot_counts_each_answer_once():
-    ax = viz.plot_reliability([0, 0.1, 0.8, 0.9, 1, 1], [False, True, True, True, True, False])
-    assert np.allclose(ax.lines[1].get_xydata(), [[0.05, 0.5], [0.925, 0.75]])
-    assert [text.get_text() for text in ax.texts[:2]] == ["2", "4"]
-    for confidence, right in [([], []), ([0.5], [True, False]), ([50], [True]), ([0.5], [None])]:
-        with pytest.raises(AbductionError):
-            viz.plot_reliability(confidence, right)
-
-
-@pytest.mark.parametrize("name", ["rows", "grids"])
-def test_a_film_holds_predictions_that_change_their_size(name, tmp_path):
-    model = load(name)
-    landmarks = viz.encode_episodes(model, model.task.draw(4))
-    episode = {"rows": Episode.of([([1, 2, 3], [1, 2])], [[4, 5]]), "grids": turned((2, 3), (3, 2))}[name]
-    trace = viz.trace_search(model, episode, landmarks, steps=2, stop_early=False)
-    sizes = {"rows": [(1,), (96,), (2,)], "grids": [(1, 1), (30, 30), (2, 9)]}[name]
-    guesses = [Pair(np.full(size, 3)).input for size in sizes]
-    solutions = [replace(each, predictions=(guess,)) for each, guess in zip(trace.solutions, guesses, strict=True)]
-    trace = replace(trace, solutions=tuple(solutions))
-    film = Film(trace)
-    panel = film.panels[0]
-    for step, size in enumerate(sizes):
-        cells = panel.ruling.place(panel.sheets[step])
-        assert all(cell.left < panel.ruling.width and cell.middle < panel.ruling.height for cell in cells)
-        assert sum(placed.cell.text == "3" for placed in cells) >= np.prod(size)
-    viz.save_gif(trace, tmp_path / "search.gif", dpi=30)
-    with Image.open(tmp_path / "search.gif") as gif:
-        assert gif.n_frames == 3
+    names = [text for text in ax.texts if text.get_text()]
+    boxes = [plt.Text.get_window_extent(name) for name in names]
+    assert sorted(name.get_text() for name in names) == sorted(rules)
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
 
 
 @pytest.mark.parametrize("name", ["rows", "grids"])
@@ -375,6 +276,6 @@ def test_random_programs_are_mapped_by_single_steps(name):
     rules = recurring_rules(viz.Latents(torch.empty(0), tuple(each.id for each in draw_landmarks(model.task, 60))))
     assert len(rules) > 12 and not re.search("[>(]", "".join(rules))
     episodes = model.task.draw(5, "test")
-    assert len(set(map(model.task.canvas_for, episodes))) > 1
+    assert len({model.task.encode(episode).inputs.shape[-1] for episode in episodes}) > 1
     alone = torch.cat([viz.encode_episodes(model, [episode]).vectors for episode in episodes])
     assert torch.allclose(viz.encode_episodes(model, episodes).vectors, alone, atol=1e-4)

@@ -1,14 +1,12 @@
-"""`Explorer`, a figure that controls redraw, and `show_with_still`, which keeps any widget readable without a
-kernel.
-"""
+"""`Explorer`, a figure that controls redraw. A saved notebook holds no live widget, so each leaves a picture too."""
 
 from collections.abc import Callable, Mapping
-from io import BytesIO
 
 import ipywidgets as widgets
-import matplotlib.pyplot as plt
 from IPython.display import Image, display
 from matplotlib.figure import Figure
+
+from abduction_tx.viz.plots import as_png
 
 _HIDE_THE_STILL = "<style>.jp-OutputArea-child:has(.abduction-live) + .jp-OutputArea-child {display: none}</style>"
 
@@ -37,11 +35,7 @@ class Explorer:
         self._redraw()
 
     def _redraw(self) -> None:
-        figure = self.draw(*(control.value for control in self.controls.values()))
-        png = BytesIO()
-        figure.savefig(png, format="png")
-        plt.close(figure)
-        self.picture.value = png.getvalue()
+        self.picture.value = as_png(self.draw(*(control.value for control in self.controls.values())))
 
     def _ipython_display_(self) -> None:
         show_with_still(widgets.VBox([*self.controls.values(), self.picture]), bytes(self.picture.value))

@@ -22,7 +22,7 @@ from abduction_tx.viz.grid_weights import GridWeightsPanel, has_grid_of_weights
 from abduction_tx.viz.layout import printable, warning_sentences
 from abduction_tx.viz.maps import rule_colours
 from abduction_tx.viz.panels import LossPanel, MapPanel, Panel, PredictionsPanel
-from abduction_tx.viz.verdicts import headline, marking
+from abduction_tx.viz.verdicts import headline
 from abduction_tx.viz.weights import WeightsPanel
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _write_verdict(confidence: Text, verdict: Text, solution: Solution, step: in
     confidence.set_text(textwrap.shorten(headline(solution), 80, placeholder=" …"))
     confidence.set_color("#007A58" if confident else "#B34700")
     explains = "explains every example" if solution.explains_examples else "does not explain the examples"
-    verdict.set_text(f"Step {step} {explains}. {marking(solution)}")
+    verdict.set_text(f"Step {step} {explains}.")
 
 
 _HEADER = 0.78  # the inches above the predictions

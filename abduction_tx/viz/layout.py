@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from abduction_tx.episodes import Episode, Item, Kind, Pair
 from abduction_tx.viz.colours import ARC_COLOURS, VALUE_COLOURS, WORD_COLOURS
-from abduction_tx.viz.verdicts import explanation, headline, marking
+from abduction_tx.viz.verdicts import headline, remarks
 
 if TYPE_CHECKING:
     from abduction_tx.solutions import Solution
@@ -243,13 +243,9 @@ def warning_sentences(solution: "Solution") -> tuple[str, ...]:
 
 
 def _with_verdict(sheet: Sheet, solution: "Solution") -> Sheet:
-    remarks = []
-    if solution.chain:
-        remarks.append("Hypothesis: " + ", then ".join(map(printable, solution.chain)) + ".")
-    remarks.append(explanation(solution))
-    if marks := marking(solution):
-        remarks.append(marks)
-    return replace(sheet, headline=headline(solution), remarks=tuple(remarks), warnings=warning_sentences(solution))
+    return replace(
+        sheet, headline=headline(solution), remarks=tuple(remarks(solution)), warnings=warning_sentences(solution)
+    )
 
 
 def answer_sheet(solution: "Solution") -> Sheet:

@@ -7,69 +7,60 @@ from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from abduction_tx.config import check_number
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
+from abduction_tx.viz.cells import Layout
 from abduction_tx.viz.colours import ARC_COLOURS as ARC_COLOURS
 from abduction_tx.viz.colours import PALETTE as PALETTE
-from abduction_tx.viz.layout import Sheet, episode_sheet, rows_sheet, solution_sheet
-from abduction_tx.viz.outlines import outlines
-from abduction_tx.viz.rulings import ruling_for
+from abduction_tx.viz.sheets import Sheet, episode_sheet, kind_of, picture_of, solution_sheet
 
 if TYPE_CHECKING:
     from abduction_tx.solutions import Solution
 
-_TEXT_LINE = 0.19  # inches
+
+def _texts(sheet: Sheet, inches: float) -> tuple[list[str], list[str]]:
+    "The lines above and below a sheet, none wider than `inches`."
+    letters = int(13 * min(inches, 6.2))
+    bold = int(0.82 * letters)
+    heading = [*textwrap.wrap(sheet.title, bold)[:1], *textwrap.wrap(sheet.headline, bold)]
+    return heading, [line for text in (*sheet.remarks, *sheet.warnings) for line in textwrap.wrap(text, letters)]
 
 
-class _Drawing:
-    "A sheet with its text, for a space that is at most `room` inches wide."
-
-    def __init__(self, sheet: Sheet, room: float) -> None:
-        self.sheet = sheet
-        self.ruling = ruling_for([sheet])
-        letters = int(13 * min(room, 6.2))
-        self.heading = [*textwrap.wrap(sheet.title, letters)[:1], *textwrap.wrap(sheet.headline, letters)]
-        self.caption = []
-        for sentence in (*sheet.remarks, *sheet.warnings):
-            self.caption += textwrap.wrap(sentence, letters)
-        smallest = 0.12 if sheet.lines else 0.02  # words must stay legible, and lines as high as their labels
-        self.cell = min(sheet.look.inches, max((room - self.ruling.margin) / self.ruling.width, smallest))
-
-    @property
-    def width(self) -> float:
-        text = 0.075 * max(map(len, self.heading + self.caption), default=0)
-        return max(self.cell * self.ruling.width, text) + self.ruling.margin + 0.3
-
-    @property
-    def height(self) -> float:
-        return self.cell * max(self.ruling.height, 1) + _TEXT_LINE * len(self.heading + self.caption) + 0.25
-
-    def draw(self, ax: Axes) -> None:
-        self.ruling.prepare(ax)
-        ax.add_collection(outlines(self.ruling.place(self.sheet), self.ruling.pen(ax)), autolim=False)
-        ax.set_title("\n".join(self.heading), x=0, ha="left", fontsize=10, fontweight="bold", parse_math=False)
-        ax.set_xlabel("\n".join(self.caption), loc="left", fontsize=9, parse_math=False)
+def _size(sheet: Sheet, room: float) -> tuple[float, float]:
+    "The inches that a sheet takes with its texts, if it may be `room` inches wide."
+    layout = Layout(sheet)
+    heading, caption = _texts(sheet, room)
+    margin = 0.075 * max((len(line.label) for line in sheet.lines()), default=0)
+    smallest = 0.02 if sheet.kind == "grids" else 0.12  # a line must be as high as its label
+    cell = min(0.36 if sheet.kind == "raven" else 0.21, max((room - margin) / layout.width, smallest))
+    texts = [0.09 * len(line) for line in heading] + [0.07 * len(line) for line in caption]
+    width = max([cell * layout.width, *texts])
+    return min(margin + width + 0.2, 40), min(cell * layout.height + 0.19 * len(heading + caption) + 0.3, 80)
 
 
-def _draw(sheet: Sheet, ax: Axes | None) -> Axes:
-    drawing = _Drawing(sheet, room=8.5)
+def _draw(sheet: Sheet, ax: Axes | None, room: float = 8.5) -> Axes:
     if ax is None:
-        _, ax = plt.subplots(figsize=(min(drawing.width, 40), min(drawing.height, 80)), layout="constrained")
-        ax.set_anchor("W")
-    drawing.draw(ax)
+        _, ax = plt.subplots(figsize=_size(sheet, room), layout="constrained", subplot_kw={"anchor": "W"})
+    Layout(sheet).draw(ax)
+    heading, caption = _texts(sheet, room)
+    ax.set_title("\n".join(heading), x=0, ha="left", fontsize=10, fontweight="bold", parse_math=False)
+    ax.set_xlabel("\n".join(caption), loc="left", fontsize=9, parse_math=False)
     return ax
 
 
 def plot_rows(rows: Iterable[Any], labels: Sequence[str] | None = None, ax: Axes | None = None) -> Axes:
     "Rows of colours or sentences one below another, or grids side by side. They may be lists, arrays or tensors."
-    items = [Pair(row).input for row in rows]
+    pairs = tuple(map(Pair, rows))
     if labels is None:
-        labels = [""] * len(items)
-    if len(labels) != len(items):
-        raise AbductionError(f"{len(labels)} labels for {len(items)} rows; give one label for each row")
-    return _draw(rows_sheet(items, labels), ax)
+        labels = [""] * len(pairs)
+    if len(labels) != len(pairs):
+        raise AbductionError(f"{len(labels)} labels for {len(pairs)} rows; give one label for each row")
+    kind = kind_of(Episode((), pairs))
+    pictures = [[picture_of(label, pair.input, kind)] for label, pair in zip(labels, pairs, strict=True)]
+    return _draw(Sheet(kind, pictures), ax)
 
 
 def plot_episode(episode: Episode, ax: Axes | None = None) -> Axes:
@@ -87,22 +78,22 @@ def plot_solutions(solutions: Sequence["Solution"], columns: int = 2) -> list[Ax
     check_number("columns", columns, least=1)
     if not solutions:
         raise AbductionError("there are no solutions to draw")
-    drawings = [_Drawing(solution_sheet(solution), room=9.4 / columns) for solution in solutions]
-    rows = [drawings[first : first + columns] for first in range(0, len(drawings), columns)]
-    column_width = max(drawing.width for drawing in drawings) + 0.1
-    width = column_width * len(rows[0])
-    height = sum(max(drawing.height for drawing in row) for row in rows)
-    figure = plt.figure(figsize=(width, height))
-    top = height
-    for row in rows:
-        for column, drawing in enumerate(row):
-            cells_width = drawing.cell * drawing.ruling.width
-            cells_height = drawing.cell * drawing.ruling.height
-            left = column * column_width + drawing.ruling.margin + 0.1
-            bottom = top - _TEXT_LINE * len(drawing.heading) - 0.1 - cells_height
-            drawing.draw(figure.add_axes((left / width, bottom / height, cells_width / width, cells_height / height)))
-        top -= max(drawing.height for drawing in row)
-    return figure.axes
+    sheets = list(map(solution_sheet, solutions))
+    room = 9.4 / columns
+    widths, heights = zip(*(_size(sheet, room) for sheet in sheets), strict=True)
+    heights = tuple(max(heights[first : first + columns]) for first in range(0, len(sheets), columns))
+    columns = min(columns, len(sheets))
+    figure = plt.figure(figsize=(columns * max(widths), sum(heights)), layout="constrained")
+    places = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    return [_draw(sheet, figure.add_subplot(places[index], anchor="W"), room) for index, sheet in enumerate(sheets)]
+
+
+def as_png(figure: Figure) -> bytes:
+    "Closes the figure, so that a notebook does not show it too."
+    png = BytesIO()
+    figure.savefig(png, format="png")
+    plt.close(figure)
+    return png.getvalue()
 
 
 _PANELS = {
@@ -139,11 +130,7 @@ class LivePlot:
     def __call__(self, history: Sequence[dict[str, float]]) -> None:
         from IPython.display import Image, display
 
-        figure = plot_metrics(history)[0].figure
-        buffer = BytesIO()
-        figure.savefig(buffer, format="png")
-        plt.close(figure)
-        picture = Image(buffer.getvalue())
+        picture = Image(as_png(plot_metrics(history)[0].figure))
         if self._handle is None:
             self._handle = display(picture, display_id=True)
         else:

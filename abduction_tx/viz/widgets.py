@@ -13,8 +13,7 @@ from abduction_tx.viz.controls import STYLE_SHEET, Message
 from abduction_tx.viz.editor import Editor
 from abduction_tx.viz.explorer import show_with_still
 from abduction_tx.viz.frames import Film
-from abduction_tx.viz.html import sheet_html
-from abduction_tx.viz.layout import answer_sheet
+from abduction_tx.viz.html import solution_html
 from abduction_tx.viz.menus import GIVEN, OWN, Choice, Menus
 from abduction_tx.viz.plan import Plan, next_plan, opening_plan
 from abduction_tx.viz.player import Player
@@ -35,9 +34,9 @@ def _answer_html(trace: Trace) -> str:
     options: dict[str, Any] = {"attempts": 2} | trace.options
     views = trace.model.solver().voting.views
     if views == 1:
-        return sheet_html(answer_sheet(trace.solutions[trace.best]))
+        return solution_html(trace.solutions[trace.best])
     note = f"<div>For this answer, {views} mirrored or recoloured views voted. The film follows one.</div>"
-    return sheet_html(answer_sheet(trace.model.solve(trace.episode, **options))) + note
+    return solution_html(trace.model.solve(trace.episode, **options)) + note
 
 
 class _Parts:
