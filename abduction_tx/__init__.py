@@ -1,6 +1,4 @@
-"""Modules:
-
-- `abduction_tx.solving`: `Model`: from an episode to a solution, the same way every time."""
+"""`import abduction_tx` is instant, because each name loads its module on first use."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -62,9 +62,11 @@ class Hardware:
     "How to compute. These choices change speed and rounding, and nothing else."
 
     device: str = option("auto", "auto, cpu, cuda, cuda:N or mps")
-    precision: Literal["auto", "bfloat16", "float32"] = option("auto", "auto takes bfloat16 where the hardware has it")
+    precision: Literal["auto", "bfloat16", "float16", "float32"] = option(
+        "auto", "auto takes bfloat16 where the hardware has it, and float16 on an older CUDA device"
+    )
     compile: bool = option(False, "compile the blocks with torch.compile, which needs a C++ compiler")
-    plain: bool = option(False, "no fused kernels, and float32 unless asked otherwise: the fast path's reference")
+    reference: bool = option(False, "no fused kernels, and float32 unless asked otherwise")
     workers: int | None = option(None, "processes that draw episodes ahead (default: up to 8 for CUDA, or else none)")
 
     def __post_init__(self) -> None:
@@ -83,12 +85,16 @@ class Hardware:
 
         if self.precision != "auto":
             return getattr(torch, self.precision)
-        return torch.bfloat16 if has_bfloat16(self.torch_device) and not self.plain else torch.float32
+        if self.reference:
+            return torch.float32
+        if has_bfloat16(self.torch_device):
+            return torch.bfloat16
+        return torch.float16 if self.torch_device.type == "cuda" else torch.float32
 
     @property
     def fuses_attention(self) -> bool:
         "For every network? On a CPU the fused kernel is slower than the written-out form for short sequences."
-        return not self.plain and self.torch_device.type == "cuda"
+        return not self.reference and self.torch_device.type == "cuda"
 
     @property
     def worker_count(self) -> int:

@@ -1,7 +1,6 @@
 """`Model`: from an episode to a solution, the same way every time.
 
-An answer does not depend on the order of the examples, on the puzzles beside it, or on whether the file holds the
-answer. So the network sees an episode in its canonical form, and only episodes of one shape share a batch.
+It sees the examples in a fixed order and never the answers, and only episodes of one shape share a batch.
 """
 
 from collections import defaultdict

@@ -19,7 +19,7 @@ from abduction_tx.tasks.registry import TASK_NAMES
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.step import Learner
 
-PLAIN = Hardware("cpu", plain=True)
+PLAIN = Hardware("cpu", reference=True)
 SMALL = {"width": 16, "heads": 2, "hidden": 32, "encoder_layers": 1, "decoder_layers": 1, "batch_size": 2}
 cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 mps = pytest.mark.skipif(not torch.backends.mps.is_available(), reason="needs an MPS device")
@@ -209,13 +209,13 @@ def test_the_best_device_is_chosen(monkeypatch, cuda_devices, has_mps, environme
         choose_device("cuda:2")
 
 
-@pytest.mark.parametrize(("capability", "dtype"), [((7, 5), torch.float32), ((8, 0), torch.bfloat16)])
-def test_bfloat16_is_chosen_only_where_it_is_native(monkeypatch, capability, dtype):
+@pytest.mark.parametrize(("capability", "dtype"), [((7, 5), torch.float16), ((8, 0), torch.bfloat16)])
+def test_a_gpu_without_bfloat16_gets_float16(monkeypatch, capability, dtype):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: capability)
     assert (Hardware().dtype, Hardware().fuses_attention) == (dtype, True)
-    assert (Hardware(plain=True).dtype, Hardware(plain=True).fuses_attention) == (torch.float32, False)
+    assert (Hardware(reference=True).dtype, Hardware(reference=True).fuses_attention) == (torch.float32, False)
 
 
 @pytest.mark.parametrize("options", [{"precision": "half"}, {"workers": -1}])

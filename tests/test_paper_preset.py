@@ -10,9 +10,10 @@ from toy_task import distance, weights
 from abduction_tx import Hardware, get_task, load, train
 from abduction_tx.checkpoints import ADDED_FIELDS
 from abduction_tx.tasks.registry import TASK_NAMES
+from abduction_tx.training.loss import METRICS
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.runs import read_metrics
-from abduction_tx.training.step import METRICS, Learner
+from abduction_tx.training.step import Learner
 
 ARC = get_task("arc")
 

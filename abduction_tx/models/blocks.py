@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['rotate', 'every_other_head', 'Cache', 'SelfAttention', 'FeedForward', 'EncoderBlock', 'DecoderBlock', 'stack',
-           'fuse_attention']
+           'blocks_of', 'fuse_attention']
 
 # %% ../../nbs/3_models/1_transformer_blocks.ipynb #imports
 from dataclasses import dataclass, field
@@ -23,10 +23,10 @@ def rotate(vectors: Tensor, angles: Tensor | None) -> Tensor:
     "Turn each pair of numbers of `vectors` [..., tokens, d] by its angle in `angles` [tokens, d / 2]."
     if angles is None:
         return vectors
-    pairs = vectors.to(angles.dtype).unflatten(-1, (-1, 2))
-    points = torch.view_as_complex(pairs)
-    turned = points * torch.polar(torch.ones_like(angles), angles)  # a product with e^(i angle)
-    return torch.view_as_real(turned).flatten(-2).to(vectors.dtype)
+    x, y = vectors.unflatten(-1, (-1, 2)).unbind(-1)
+    cos, sin = angles.cos(), angles.sin()
+    turned = torch.stack([x * cos - y * sin, x * sin + y * cos], -1)
+    return turned.flatten(-2).to(vectors.dtype)
 
 
 def every_other_head(angles: Tensor | None, heads: int) -> Tensor | None:
@@ -162,6 +162,10 @@ def stack(block: type[nn.Module], layers: int, config: ModelConfig) -> nn.Module
     )
 
 # %% ../../nbs/3_models/1_transformer_blocks.ipynb #fuse
+def blocks_of(network: nn.Module) -> list[nn.Module]:
+    return [module for module in network.modules() if isinstance(module, EncoderBlock | DecoderBlock)]
+
+
 def fuse_attention(network: nn.Module, fused: bool = True) -> None:
     "Switch every attention layer between torch's fused kernel and the written-out form. The weights are the same."
     for layer in network.modules():

@@ -18,28 +18,15 @@ from abduction_tx.hardware import Hardware
 from abduction_tx.progress import note
 from abduction_tx.solving import Model
 from abduction_tx.storage import as_path
-from abduction_tx.tasks.base import Batch, Task
+from abduction_tx.tasks.base import Task
 from abduction_tx.training.held_out import MOST_SCORED, with_held_out_score
+from abduction_tx.training.loss import METRICS
 from abduction_tx.training.plans import make_request, planned
 from abduction_tx.training.processes import average_over_processes, process_group, process_place
 from abduction_tx.training.recipes import Recipe
 from abduction_tx.training.runs import Run, finish, open_run
-from abduction_tx.training.signals import deferred_signals, shelter_worker
-from abduction_tx.training.step import METRICS, Learner
+from abduction_tx.training.signals import deferred_signals
 from abduction_tx.training.watchers import Watcher, progress_watcher, tensorboard_watcher
-
-
-def _upcoming(learner: Learner) -> Iterable[list[Batch]]:
-    "The episodes of each step that is still to do."
-    return torch.utils.data.DataLoader(
-        learner.parts,
-        batch_size=None,
-        sampler=range(learner.steps_done, learner.recipe.steps),
-        num_workers=learner.hardware.worker_count,
-        worker_init_fn=shelter_worker,
-        pin_memory=learner.hardware.torch_device.type == "cuda",
-        generator=torch.Generator(),  # or the loader would draw from the caller's global generator
-    )
 
 
 def _loop(run: Run, watchers: list[Watcher], log_every: int, save_every: float, deadline: float) -> None:
@@ -47,8 +34,8 @@ def _loop(run: Run, watchers: list[Watcher], log_every: int, save_every: float, 
     alone = process_place().processes == 1  # several processes can agree to stop only when they take stock
     recent = []
     with deferred_signals() as signals:
-        for parts in _upcoming(learner):
-            recent.append(learner.step(parts))
+        for metrics in learner.steps():
+            recent.append(metrics)
             interrupted = bool(signals)
             out_of_time = time.monotonic() >= deadline
             must_pause = run.finished or (alone and (interrupted or out_of_time))

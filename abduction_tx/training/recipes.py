@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recipe:
-    "How to train. The defaults are the compact recipe."
+    "How to train. The defaults have the paper's loss, and our small network and optimiser."
 
     model: ModelConfig = ModelConfig()
     seed: int = option(0, "decides the first weights and every episode", most=2**64 - 1)
@@ -30,15 +30,15 @@ class Recipe:
     clip: float = option(1.0, "the largest norm of a gradient; 0 for no limit")
     warmup: int = option(50, "steps over which the rates rise", most=10**12)
     decay: float = option(0.4, "the last part of the run, over which the rates fall to zero")
-    dirichlet_weight: float = option(0.001, "the weight of the Dirichlet KL")
-    gaussian_weight: float = option(0.0001, "the weight of the Gaussian KL")
+    dirichlet_weight: float = option(0.1, "the weight of the Dirichlet KL")
+    gaussian_weight: float = option(0.001, "the weight of the Gaussian KL")
     kl_ramp: float = option(1 / 3, "the first part of the run, over which the KL weights rise")
     search_steps: int = option(0, "steps of gradient search inside each training step")
     search_rate: float = option(0.1, "the size of those steps")
     search_clip: float = option(0.0, "the largest norm of their gradient, also at test time; 0 for no limit")
-    cross_entropy: Literal["per-token", "summed"] = option("per-token", "averaged over an output's tokens, or summed")
+    cross_entropy: Literal["summed", "per-token"] = option("summed", "summed over an output's tokens, or averaged")
     gaussian_kl: Literal["per-dimension", "summed"] = option("per-dimension", "averaged over dimensions, or summed")
-    prior_delta: float = option(0.0, "what each pseudo-observation adds to the prior's concentration")
+    prior_delta: float = option(1.0, "what each pseudo-observation adds to the prior's concentration")
     curriculum: float = option(0.0, "the first part of the run, over which the task grows to its full size", most=1)
 
     def __post_init__(self) -> None:
@@ -70,25 +70,23 @@ class Recipe:
         return min(1.0, (step + 1) / max(self.curriculum * self.steps, 1))
 
 
-_PAPERS_LOSS = {"cross_entropy": "summed", "dirichlet_weight": 0.1, "gaussian_weight": 0.001, "prior_delta": 1.0}
+_MEAN_LOSS = {"cross_entropy": "per-token", "dirichlet_weight": 0.001, "gaussian_weight": 0.0001, "prior_delta": 0.0}
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "quick": {"steps": 1500},
-    "cpu": {"steps": 12000},
+    "quick": {"steps": 1500, **_MEAN_LOSS},
+    "cpu": {"steps": 12000, **_MEAN_LOSS},
     "plain": {
         **{"plain_tokens": True, "positions": "rotary", "encoder_layers": 2},
         **{"steps": 12000, "muon_rate": 0.007},
-        **_PAPERS_LOSS,
     },
-    "gpu": {"steps": 30000, "batch_size": 256},
-    "full-arc": {"steps": 200000, "batch_size": 256},  # meant for the task grids
+    "gpu": {"steps": 30000, "batch_size": 256, **_MEAN_LOSS},
+    "full-arc": {"steps": 200000, "batch_size": 256, **_MEAN_LOSS},  # meant for the task grids
     "paper": {
         **{"width": 96, "heads": 6, "hidden": 384, "encoder_layers": 4, "decoder_layers": 5},  # Table 3
         **{"steps": 30000, "batch_size": 1024, "optimizer": "adamw", "rate": 0.001},  # Table 4
         **{"search_steps": 1, "targets": "queries"},  # Algorithm 1
         **{"gated": False, "plain_tokens": True, "counts": "relu"},
         **{"warmup": 0, "decay": 0.0, "kl_ramp": 0.0},  # the paper names no schedule
-        **_PAPERS_LOSS,
     },
 }
 

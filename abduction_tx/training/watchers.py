@@ -8,7 +8,7 @@ from typing import Any
 
 from abduction_tx.errors import AbductionError
 from abduction_tx.progress import progress_bar
-from abduction_tx.training.step import METRICS
+from abduction_tx.training.loss import METRICS
 
 History = list[dict[str, float]]
 Watcher = Callable[[History], Any]
