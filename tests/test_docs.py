@@ -3,21 +3,15 @@
 import importlib
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
 import abduction_tx
-from abduction_tx.cli import main
-from abduction_tx.experiments import docs, table
-from abduction_tx.experiments.published import TABLES
-from abduction_tx.records import read_record
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOTEBOOKS = sorted(path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
-GENERATED = re.compile(r"<!-- table: (\S+) -->.*?<!-- end of table -->", re.S)
 
 
 def markdown(path):
@@ -26,51 +20,6 @@ def markdown(path):
     return "\n".join(
         "".join(c["source"]) for c in json.loads(path.read_text())["cells"] if c["cell_type"] == "markdown"
     )
-
-
-@pytest.mark.parametrize("page", docs.pages(), ids=lambda page: page.name)
-def test_tables_equal_their_records(page):
-    assert page.read_text("utf-8") == docs.refreshed(page), "run `abduction-tx reproduce docs`"
-
-
-def test_every_table_is_shown_and_no_score_is_typed_into_a_table():
-    texts = [page.read_text("utf-8") for page in docs.pages()]
-    assert {name for text in texts for name in GENERATED.findall(text)} == set(TABLES)
-    typed = GENERATED.sub("", "\n".join(texts))
-    assert not re.findall(r"\| [\d.]+(?:%| ±)[\d.%± ]* \|", typed)
-    assert not re.findall(r'\.json "[^"]*"\)', typed)
-
-
-@pytest.fixture
-def checkout(tmp_path, monkeypatch):
-    "A copy of one page and its record, in place of the project's."
-    for name in ("docs/files.md", "results/files/scaling.json"):
-        (tmp_path / name).parent.mkdir(parents=True)
-        shutil.copy(ROOT / name, tmp_path / name)
-    monkeypatch.setattr(docs, "results_folder", lambda: tmp_path / "results")
-    monkeypatch.setattr(table, "read_record", lambda name: read_record(tmp_path / "results" / f"{name}.json"))
-    return tmp_path
-
-
-def test_a_changed_record_is_noticed_and_only_its_figure_is_rewritten(checkout, capsys):
-    page, path = checkout / "docs/files.md", checkout / "results/files/scaling.json"
-    before, record = page.read_text("utf-8"), read_record(path)
-    old = record["results"]["runs"][0]["peak_mib"]
-    record["results"]["runs"][0]["peak_mib"] = 12.3
-    path.write_text(json.dumps(record))
-    assert main(["reproduce", "docs", "--list"]) == 0
-    assert capsys.readouterr().out == f"{page}\n" and page.read_text("utf-8") == before
-    assert main(["reproduce", "docs"]) == 0
-    assert page.read_text("utf-8") == before.replace(f"|  | {old} |", "|  | 12.3 |") != before
-
-
-@pytest.mark.parametrize(("marker", "message"), [("nothing", "no table 'nothing'"), ("scaling", "has no end")])
-def test_a_bad_marker_is_named_and_the_page_is_kept(checkout, capsys, marker, message):
-    page = checkout / "docs/files.md"
-    text = f"<!-- table: {marker} -->\nMy prose.\n" + page.read_text("utf-8")
-    page.write_text(text, "utf-8")
-    assert main(["reproduce", "docs"]) == 1
-    assert message in capsys.readouterr().err and page.read_text("utf-8") == text
 
 
 @pytest.mark.parametrize("path", [*PAGES, *NOTEBOOKS], ids=lambda path: path.name)

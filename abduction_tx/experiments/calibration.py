@@ -1,107 +1,127 @@
-"""`reproduce confidence`: fit each shipped model's calibration, and write it into its `model.json`."""
+"""`reproduce confidence`: fit each shipped model's calibration, and store it in the model."""
 
-import json
-from collections.abc import Callable
+import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
 
-from abduction_tx.checkpoints import DESCRIPTION_FILE, description_text
-from abduction_tx.confidence import SURPRISING, Calibration, Signs
+from abduction_tx.confidence import GUESS, Calibration, Signs, confidence
 from abduction_tx.episodes import Episode
+from abduction_tx.experiments.jobs import Job, Settings
 from abduction_tx.experiments.outside import arc_agi, invented
-from abduction_tx.experiments.settings import Job, Settings
-from abduction_tx.records import read_record, write_record
 from abduction_tx.solutions import Solution
 from abduction_tx.solving import Model, load
-from abduction_tx.storage import shipped_folder
 from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.registry import SHIPPED_MODELS
 
-_OWN = 100  # episodes from each of a task's own splits
 _SEED = 7
-_OUTSIDE: dict[str | None, Callable[[], list[Episode]]] = {
-    "rows": lambda: invented("tuning") + invented("study"),
-    "grids": lambda: invented("grid-tuning") + invented("grid-study") + arc_agi("training"),
-}
-_EVERY = {"grids": 3, "arc": 3, "arc-plain": 5, "arc-lpn": 9, "arc-deterministic": 9}  # slow models get fewer
-_CEILINGS = {"rows": 0.45}  # chosen, not fitted: a puzzle that contradicts itself should stay under a half
+_SLOW = ("arc-plain", "arc-lpn", "arc-deterministic")  # these get a third of the families
+_CAPPED = ("rows", "grids")  # their ceiling is chosen, not fitted: a puzzle that contradicts itself stays under a half
 
 
-def _contradictory(episodes: list[Episode]) -> list[Episode]:
-    "Each episode with an example of the next in place of one of its own. Half the time the query is the next's, too."
-    spliced = []
-    for number, (own, other) in enumerate(zip(episodes, episodes[1:], strict=False)):
-        queries = other.queries if number % 2 else own.queries
-        spliced.append(Episode((*own.examples[1:], other.examples[0]), queries))
-    return spliced
+def families(task: Task, count: int = 100) -> list[list[Episode]]:
+    """The episodes to fit on, each once. Those that derive from one episode or one invented rule are a family.
+
+    A confidence is honest only on puzzles like those that it was fitted on. So some have fewer examples, some
+    contradict themselves, and some are from outside. None is a test.
+    """
+    own = list(dict.fromkeys(task.draw(count, "train", _SEED) + task.draw(count, "validation", _SEED + 1)))
+    found = defaultdict(list)
+    for number, (one, other) in enumerate(zip(own[::2], own[1::2], strict=False)):
+        family = found[str(number)] = [one, other]
+        if number % 2:
+            family.append(replace(one, examples=one.examples[: 1 + number // 2 % min(5, len(one.examples) - 1)]))
+        if number % 3 == 0:  # with an example of the other in place of one of its own, and half the time its query
+            family.append(Episode((*one.examples[1:], other.examples[0]), (other if number % 2 else one).queries))
+    outside = invented("tuning") + invented("study") if task.kind == "rows" else []
+    if task.kind == "grids":
+        outside = invented("grid-tuning") + invented("grid-study") + arc_agi("training")
+    for episode in outside:  # `a-mirror-0` and `b-mirror-1` are puzzles of one rule, by two authors
+        found[re.sub(r"^\w-|-\d$", "", episode.id)].append(episode)
+    return list(found.values())
 
 
-def calibration_episodes(task: Task) -> list[Episode]:
-    own = task.draw(_OWN, "train", _SEED) + task.draw(_OWN, "validation", _SEED + 1)
-    fewer_examples = [replace(each, examples=each.examples[: 1 + number % 5]) for number, each in enumerate(own[::4])]
-    return own + fewer_examples + _contradictory(own[:31]) + _OUTSIDE.get(task.kind, list)()
+class Answer(NamedTuple):
+    family: int
+    search: str
+    signs: Signs
+    limit: float  # the most confidence that a solution allows it, whatever the calibration
+    right: bool
 
 
-def _answers(model: Model, episodes: list[Episode]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    "The signs of each answer, whether it is right, and the number of its episode, for the episodes that fit."
-    signs: list[Signs] = []
-    right, groups = [], []
-    for search in dict.fromkeys([model.solver().name, "none"]):
-        for number, solution in enumerate(model.solve_many(episodes, search)):
+def answers_of(model: Model, families: list[list[Episode]]) -> list[Answer]:
+    "Each episode that fits the model is solved once: by lot, with the default search or with none."
+    lots = Random(_SEED)
+    cases = defaultdict(list)
+    for number, family in enumerate(families):
+        for episode in family:
+            cases[lots.choice([model.solver().name, "none"])].append((number, episode))
+    certain = Model(replace(model.checkpoint, info=model.info | {"calibration": {"always": 100.0}}), model.device)
+    answers = []
+    for search, its_cases in cases.items():
+        solutions = certain.solve_many([episode for _, episode in its_cases], search, look_up=False)
+        for (number, episode), solution in zip(its_cases, solutions, strict=True):
             if isinstance(solution, Solution):
-                signs += solution.signs
-                right += [
-                    made == query.output
-                    for made, query in zip(solution.predictions, solution.episode.queries, strict=True)
-                ]
-                groups += [number // 2] * len(solution.signs)  # the two puzzles of an invented rule stay together
-    return np.array(signs), np.array(right), np.array(groups)
+                each = zip(solution.signs, solution.confidence, solution.predictions, episode.queries, strict=True)
+                for signs, limit, prediction, query in each:
+                    answers.append(Answer(number, search, signs, limit, prediction == query.output))
+    return answers
 
 
-def fit(name: str, settings: Settings, path: Path) -> None:
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import GroupKFold, cross_val_predict
+def fit(answers: list[Answer], fixed: Calibration) -> Calibration:
+    names = [name for name in Signs._fields if name != "surprise"]  # the ceiling reads that; `always` is the intercept
+    signs = [[getattr(answer.signs, name) for name in names] for answer in answers]
+    regression = LogisticRegression(fit_intercept=False, max_iter=1000).fit(signs, [answer.right for answer in answers])
+    return dict(zip(names, regression.coef_[0].round(4).tolist(), strict=True)) | fixed
 
-    model = load(name, device=settings.hardware.torch_device)
-    signs, right, groups = _answers(model, calibration_episodes(model.task)[:: _EVERY.get(name, 1)])
-    signs, surprise = signs[:, :-1], signs[:, -1]
-    regression = LogisticRegression(fit_intercept=False, max_iter=1000)  # the sign `always` is the intercept
-    unseen = cross_val_predict(regression, signs, right, groups=groups, cv=GroupKFold(5), method="predict_proba")[:, 1]
-    weights = regression.fit(signs, right).coef_[0].round(4).tolist()
-    calibration = dict(zip(Signs._fields[:-1], weights, strict=True))
-    if name in _CEILINGS:
-        calibration["ceiling"] = _CEILINGS[name]
-        unseen = np.where(surprise > SURPRISING, unseen.clip(max=_CEILINGS[name]), unseen)
-    confident = unseen >= 0.8
-    results = {
-        "calibration": calibration,
+
+def cross_validated(answers: list[Answer], fixed: Calibration) -> np.ndarray:
+    "The confidence that a solution would give each answer, with a calibration that never saw the answer's family."
+    claims = np.zeros(len(answers))
+    for seen, unseen in GroupKFold(5).split(answers, groups=[answer.family for answer in answers]):
+        calibration = fit([answers[index] for index in seen], fixed)
+        for index in unseen:
+            claims[index] = min(confidence(answers[index].signs, calibration), answers[index].limit)
+    return claims
+
+
+def _reliability(claims: np.ndarray, right: np.ndarray) -> dict[str, Any]:
+    confident = claims >= 0.8
+    return {
+        "answers": len(claims),
         "accuracy": right.mean(),
-        "mean_confidence": unseen.mean(),
+        "mean_confidence": claims.mean(),
         "confident": int(confident.sum()),
         "right_if_confident": right[confident].mean() if confident.any() else None,
     }
-    budget = {"search": model.solver().options}
-    command = "abduction-tx reproduce confidence"
-    write_record(
-        path, results, command=command, seed=_SEED, sample_size=len(right), budget=budget, device=str(model.device)
-    )
 
 
-def _install(record: Path, path: Path) -> None:
-    "Put a record's calibration in the `model.json` at `path`."
-    calibration: Calibration = read_record(record)["results"]["calibration"]
-    description = json.loads(path.read_text(encoding="utf-8")) | {"calibration": calibration}
-    path.write_text(description_text(description), encoding="utf-8", newline="\n")
+def _calibrate(settings: Settings, name: str, path: Path) -> None:
+    model = load(name, device=settings.hardware.torch_device)
+    chosen = families(model.task)
+    if name in _SLOW:
+        chosen = Random(_SEED).sample(chosen, len(chosen) // 3)
+    answers = answers_of(model, chosen)
+    fixed = {"ceiling": GUESS} if name in _CAPPED else {}
+    calibration = fit(answers, fixed)
+    claims = cross_validated(answers, fixed)
+    right = np.array([answer.right for answer in answers])
+    searches = np.array([answer.search for answer in answers])
+    by_search = {
+        each: _reliability(claims[searches == each], right[searches == each]) for each in sorted(set(searches))
+    }
+    results = {"calibration": calibration, "by_search": by_search}
+    settings.record(path, results, _SEED, len(answers), search=model.solver(look_up=False).options)
 
 
-def jobs(settings: Settings) -> list[Job]:
-    todo = []
+def jobs(settings: Settings) -> Iterator[Job]:
     for name in SHIPPED_MODELS:
-        record = settings.results / "confidence" / f"{name}.json"
-        if not record.exists():
-            todo.append(Job(record, partial(fit, name, settings)))
-            todo.append(Job(shipped_folder("pretrained") / name / DESCRIPTION_FILE, partial(_install, record)))
-    return todo
+        yield Job(settings.results / "confidence" / f"{name}.json", partial(_calibrate, settings, name))

@@ -1,12 +1,25 @@
-"""The puzzles that none of our generators made: invented rules, and the tasks of ARC-AGI-1."""
+"""The puzzles that none of our generators made, and the scores on those of them that nobody here has read."""
 
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
 from importlib.util import find_spec
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
 
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
+from abduction_tx.experiments.jobs import Job, Settings
 from abduction_tx.io.files import read_episodes
+from abduction_tx.marking import add_up, mark_episodes
+from abduction_tx.solving import Model, load
+from abduction_tx.sources import training_budget
 from abduction_tx.storage import shipped_folder
+from abduction_tx.training.loop import train
 
 
 def invented(part: Literal["study", "tuning", "unread", "grid-study", "grid-tuning"]) -> list[Episode]:
@@ -19,9 +32,51 @@ def arc_agi(part: Literal["training", "evaluation"]) -> list[Episode]:
     import arckit
 
     training, evaluation = arckit.load_data("arcagi1")
-    episodes = []
-    for task in training if part == "training" else evaluation:
-        examples = tuple(Pair(*pair) for pair in task.train)
-        queries = tuple(Pair(*pair) for pair in task.test)
-        episodes.append(Episode(examples, queries, task.id))
-    return episodes
+    return [
+        Episode(tuple(Pair(*pair) for pair in task.train), tuple(Pair(*pair) for pair in task.test), task.id)
+        for task in (training if part == "training" else evaluation)
+    ]
+
+
+def is_small(episode: Episode) -> bool:
+    grids = [grid for pair in episode.examples + episode.queries for grid in (pair.input, pair.output)]
+    return all(max(np.array(grid).shape) <= 12 for grid in grids)
+
+
+def _score(
+    settings: Settings, make_model: Callable[[], Model], episodes: list[Episode], path: Path, **options: Any
+) -> None:
+    "Record the score in two attempts, and each answer's confidence beside whether it was right."
+    model = make_model()
+    began = time.process_time()
+    marks = mark_episodes(model, episodes, progress=sys.stderr.isatty(), attempts=2, **options)
+    seconds = round(time.process_time() - began, 1)
+    results = asdict(add_up(marks, attempts=2))
+    del results["by_rule"]  # so that nobody learns from a record which test puzzles to aim at
+    results["confidence"] = [round(query.confidence, 3) for mark in marks for query in mark.queries]
+    results["right"] = [int(query.right) for mark in marks for query in mark.queries]
+    budget = {"search": model.solver(attempts=2, look_up=False, **options).options, "core_seconds": seconds}
+    settings.record(path, results, 0, len(marks), **budget, training=training_budget(model.info))
+
+
+def jobs(settings: Settings) -> Iterator[Job]:
+    def job(record: str, model: str, episodes: list[Episode], **options: Any) -> Job:
+        make_model = partial(load, model, device=settings.hardware.torch_device)
+        return Job(settings.results / record, partial(_score, settings, make_model, episodes, **options))
+
+    unread, arc = invented("unread"), arc_agi("evaluation")
+    yield job("rows/unread.json", "rows", unread)
+    yield job("rows/unread-no-search.json", "rows", unread, search="none")
+    yield job("rows/unread-one-view.json", "rows", unread, search="none", views=1)
+    yield job("rows/unread-arc-wide.json", "arc-wide", unread)
+    yield job("grids/arc-small.json", "grids", [task for task in arc if is_small(task)])
+    yield job("grids/arc-large.json", "grids", [task for task in arc if not is_small(task)], search="none")
+
+
+def breadth_jobs(settings: Settings) -> Iterator[Job]:
+    "The same small network, trained on ever more of the language of rows."
+    for split in ("breadth-1", "breadth-2", "breadth-3", "breadth-4"):
+        folder = settings.runs / "rows" / split
+        make_model = partial(train, "rows", folder, "quick", hardware=settings.hardware, split=split, steps=2500)
+        write = partial(_score, settings, make_model, invented("unread"), search="none", views=8)
+        yield Job(settings.results / "rows" / f"{split}.json", write)

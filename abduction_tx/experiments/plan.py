@@ -1,35 +1,34 @@
-"""Every accuracy that a study of `abduction-tx reproduce` measures, as data."""
+"""Every experiment of `reproduce` by name, and every accuracy that a study measures. Importing it needs no torch."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from abduction_tx.experiments.variants import COMPONENTS, LADDER, same_model
-from abduction_tx.tasks.registry import get_task
-from abduction_tx.training.recipes import make_recipe
+from abduction_tx.experiments.variants import COMPONENTS, LADDER
 
 
-@dataclass(frozen=True)
-class Cell:
-    "One figure of a table or a plot: where it stands, how it is measured, and what the paper reports."
+class Cell(NamedTuple):
+    "One figure of a study's table or plot: where it stands, how it is measured, and what the paper reports."
 
     row: str
     column: str
     task: str
     variant: str
     split: str = "test"
-    method: str = "gradient"  # or none, chain or fine-tune
-    steps: int = 100
+    method: str = "gradient"  # or chain, or fine-tune
+    steps: int = 100  # 0 for no search
     paper: float | None = None
     tuned: bool = True  # are its learning rates and its search chosen by trials?
-    costly: bool = False  # is it scored on fewer episodes on a CPU? Chains always are.
 
-    @property
-    def searches(self) -> bool:
-        return self.method != "none" and self.steps > 0
 
-    def record(self, preset: str, seed: int) -> str:
-        "Where one seed's record is kept, under the folder of results."
-        method = f"{self.method}-{self.steps}" if self.searches else "none"
-        return f"{self.task}/{same_model(self.task, self.variant, preset)}/seed-{seed}/{self.split}-{method}.json"
+class Experiment(NamedTuple):
+    "A study is an experiment that has cells: it trains variants of a preset, and scores them."
+
+    summary: str
+    cells: Sequence[Cell] = ()
+    preset: str = "cpu"
+    seeds: int = 3
+    one_seed: bool = False  # whatever `--seeds` says, so that two methods are compared on the same model
+    jobs: str = "study:jobs"  # the module of this package, and its function that yields them
 
 
 _ROWS = {
@@ -41,104 +40,96 @@ _ROWS = {
     "no-search": "Abduction Transformer, no search",
     "lpn-sliced": "LPN, a slice per token",
 }
-_NEVER_SEARCH = ("decoder-only", "no-search")
-_PAPERS_TABLE_1 = [25.1, 1.9, 0.1, 5.2, 16.7, 0.1]
-_PAPERS_TABLE_6 = [98.39, 97.90]
-
-
-def _column(
-    name: str, task: str, paper: list[float], steps: int = 100, split: str = "test", more: tuple[str, ...] = ()
-) -> list[Cell]:
-    "As many of the `_ROWS` as the paper has figures for, in percent, and then any `more`."
-    figures = {variant: round(figure / 100, 4) for variant, figure in zip(_ROWS, paper, strict=False)}
-    column = []
-    for variant in [*figures, *more]:
-        method = "none" if variant in _NEVER_SEARCH else "gradient"
-        column.append(Cell(_ROWS[variant], name, task, variant, split, method, steps, figures.get(variant)))
-    return column
-
-
-_SLICED = ("lpn-sliced",)
-_TABLES = {
-    "table-1": _column("1-D ARC", "arc", _PAPERS_TABLE_1),
-    "table-2": _column("SRAVEN 1%", "sraven-1", [46.1, 37.1, 10.8, 28.8, 16.8, 20.9], more=_SLICED)
-    + _column("SRAVEN 90%", "sraven-90", [96.4, 93.5, 27.2, 95.3, 33.7, 96.7], steps=10, more=_SLICED),
-    "table-6": _column("1-D ARC", "arc", _PAPERS_TABLE_6, split="train"),
-    "table-7": _column("SRAVEN 90%", "sraven-90", [99.95, 99.90], split="train", more=_SLICED),
+_SIX = list(_ROWS)[:6]  # the rows of the paper's Tables 1 and 2
+_PAPER = {  # its accuracies, in the order of those rows
+    "table-1": [0.251, 0.019, 0.001, 0.052, 0.167, 0.001],
+    "table-2-1": [0.461, 0.371, 0.108, 0.288, 0.168, 0.209],
+    "table-2-90": [0.964, 0.935, 0.272, 0.953, 0.337, 0.967],
+    "table-6": [0.9839, 0.979],
+    "table-7": [0.9995, 0.999],
 }
+_TITLES = {"arc": "1-D ARC", "arc-short": "1-D ARC", "sraven-1": "SRAVEN 1%", "sraven-90": "SRAVEN 90%"}
 
 
-def _by_examples(row: str, variant: str, method: str) -> list[Cell]:
-    counts = (1, 2, 3, 5, 7, 10, 12, 14)
-    return [Cell(row, str(count), "grammar", variant, f"test-{count}", method, 30) for count in counts]
+def _column(table: str, task: str, variants: Sequence[str], split: str = "test", steps: int = 100) -> list[Cell]:
+    paper = dict(zip(_ROWS, _PAPER[table], strict=False))
+    cells = []
+    for variant in variants:
+        most = 0 if variant in ("decoder-only", "no-search") else steps
+        cells.append(Cell(_ROWS[variant], _TITLES[task], task, variant, split, steps=most, paper=paper.get(variant)))
+    return cells
 
 
-def _by_steps(name: str, task: str, more: tuple[str, ...] = ()) -> list[Cell]:
+def _by_steps(task: str, *more: str) -> list[Cell]:
     return [
-        Cell(f"{_ROWS[variant]}, {name}", str(steps), task, variant, steps=steps)
+        Cell(f"{_ROWS[variant]}, {_TITLES[task]}", str(steps), task, variant, steps=steps)
         for variant in ("abduction", "lpn", "deterministic", *more)
         for steps in (0, 1, 3, 10, 30, 100)
     ]
 
 
-_FIGURES = {
-    "figure-3": _by_examples("Abduction Transformer", "abduction", "gradient")
-    + _by_examples("Lake and Baroni's", "lake-baroni", "none"),
-    "figure-6": _by_steps("1-D ARC", "arc") + _by_steps("SRAVEN 1%", "sraven-1", _SLICED),
-}
-
-
-def _rung(name: str) -> list[Cell]:
-    label, variant = LADDER[name].label, f"rung-{name}"
+def _with_and_without_search(variants: dict[str, str]) -> list[Cell]:
     return [
-        Cell(label, "Seen rules, no search", "arc-short", variant, "train", "none", tuned=False),
-        Cell(label, "Validation, 30 steps", "arc-short", variant, "validation", steps=30, tuned=False),
+        Cell(row, column, "arc", variant, steps=steps)
+        for row, variant in variants.items()
+        for column, steps in [("No search", 0), ("Gradient search", 100)]
     ]
 
 
-_OTHERS = ("deterministic", "decoder-only", "no-kl", "no-search")
-_PLAIN = {
-    "plain-table-1": _column("1-D ARC", "arc-short", _PAPERS_TABLE_1)
-    + [Cell("Abduction Transformer, search at test time only", "1-D ARC", "arc-short", "no-search")],
-    "plain-table-6": _column("1-D ARC", "arc-short", _PAPERS_TABLE_6, split="train", more=_OTHERS),
-    "plain-figure-6": _by_steps("1-D ARC", "arc-short"),
-}
-_LADDER = [cell for name in LADDER for cell in _rung(name)]
-
-
-def _with_and_without(row: str, variant: str) -> list[Cell]:
-    return [Cell(row, "No search", "arc", variant, method="none"), Cell(row, "Gradient search", "arc", variant)]
-
-
-OPEN_QUESTIONS = {
-    "components": [cell for count in COMPONENTS for cell in _with_and_without(str(count), f"components-{count}")],
-    "mean": _with_and_without("Union", "union") + _with_and_without("Element-wise", "elementwise"),
-    "training-search": [cell for steps in "01" for cell in _with_and_without(steps, f"search-steps-{steps}")],
-    "fine-tuning": [
-        Cell("Search the hypothesis", "1-D ARC", "arc", "abduction"),
-        Cell("Fine-tune the weights", "1-D ARC", "arc", "abduction", method="fine-tune", steps=67),
-    ],
-    "chains": [
-        Cell(_ROWS[variant], column, "arc", variant, method=method)
-        for variant in ("abduction", "lpn")
-        for column, method in [("Gradient search", "gradient"), ("Chained", "chain")]
-    ],
-    "ladder": _LADDER,
-}
-_PATTERN = [
-    Cell(_ROWS[variant], f"{setting}, {search}", task, variant, steps=steps, tuned=False, costly=True)
+_TABLE_2 = _column("table-2-1", "sraven-1", list(_ROWS)) + _column("table-2-90", "sraven-90", list(_ROWS), steps=10)
+_TABLE_7 = _column("table-7", "sraven-90", ["abduction", "lpn", "lpn-sliced"], "train")
+_FIGURE_3 = [
+    Cell(row, str(examples), "grammar", variant, f"test-{examples}", steps=steps)
+    for row, variant, steps in [("Abduction Transformer", "abduction", 30), ("Lake and Baroni's", "lake-baroni", 0)]
+    for examples in (1, 2, 3, 5, 7, 10, 12, 14)
+]
+_COMPONENTS = _with_and_without_search({str(count): f"components-{count}" for count in COMPONENTS})
+_MEAN = _with_and_without_search({"Union": "union", "Element-wise": "elementwise"})
+_TRAINING_SEARCH = _with_and_without_search({"0": "search-steps-0", "1": "search-steps-1"})
+_FINE_TUNING = [  # a step that also takes the weights' gradients costs half as much again
+    Cell("Search the hypothesis", "1-D ARC", "arc", "abduction"),
+    Cell("Fine-tune the weights", "1-D ARC", "arc", "abduction", method="fine-tune", steps=67),
+]
+_CHAINS = [
+    Cell(_ROWS[variant], column, "arc", variant, method=method)
     for variant in ("abduction", "lpn")
-    for task, setting in [("pattern", "Density 1"), ("pattern-sparse", "Density 0.5")]
+    for column, method in [("Gradient search", "gradient"), ("Chained", "chain")]
+]
+_PLAIN_TABLE_1 = _column("table-1", "arc-short", _SIX)
+_PLAIN_TABLE_1.append(Cell("Abduction Transformer, search at test time only", "1-D ARC", "arc-short", "no-search"))
+_LADDER = [
+    Cell(label, column, "arc-short", f"rung-{name}", split, steps=steps, tuned=False)
+    for name, (label, _) in LADDER.items()
+    for column, split, steps in [("Seen rules, no search", "train", 0), ("Validation, 30 steps", "validation", 30)]
+]
+_PATTERN = [
+    Cell(_ROWS[variant], f"{density}, {search}", task, variant, steps=steps, tuned=False)
+    for variant in ("abduction", "lpn")
+    for task, density in [("pattern", "Density 1"), ("pattern-sparse", "Density 0.5")]
     for steps, search in [(0, "no search"), (100, "100 steps")]
 ]
-EXPERIMENTS = _PLAIN | _TABLES | _FIGURES | OPEN_QUESTIONS | {"pattern": _PATTERN}
 
-
-def cells(experiment: str, preset: str) -> list[Cell]:
-    "Those of an experiment's figures that a preset can measure."
-
-    def measurable(cell: Cell) -> bool:
-        needs_designed_tokens = cell.variant == "lpn-sliced" or cell.method == "chain"
-        return not (needs_designed_tokens and make_recipe(get_task(cell.task), preset).model.plain_tokens)
-
-    return list(filter(measurable, EXPERIMENTS[experiment]))
+DEFAULT_EXPERIMENTS = {
+    "table-1": Experiment("unseen compositions of 1-D ARC", _column("table-1", "arc", _SIX)),
+    "table-2": Experiment("unseen rule combinations of SRAVEN", _TABLE_2),
+    "table-6": Experiment("seen rules of 1-D ARC", _column("table-6", "arc", ["abduction", "lpn"], "train")),
+    "table-7": Experiment("seen rule combinations of SRAVEN", _TABLE_7),
+    "figure-3": Experiment("grammars, by the number of examples", _FIGURE_3),
+    "figure-6": Experiment("accuracy by steps of search", _by_steps("arc") + _by_steps("sraven-1", "lpn-sliced")),
+    "components": Experiment("how many components a pair needs", _COMPONENTS, one_seed=True),
+    "mean": Experiment("the two readings of the mean of mixtures", _MEAN, one_seed=True),
+    "training-search": Experiment("a step of search inside training", _TRAINING_SEARCH, one_seed=True),
+    "fine-tuning": Experiment("searching the hypothesis, against fine-tuning the weights", _FINE_TUNING, one_seed=True),
+    "chains": Experiment("chained search, for our network and LPN", _CHAINS, one_seed=True),
+}
+EXPERIMENTS = DEFAULT_EXPERIMENTS | {
+    "plain-table-1": Experiment("the plain network and its rivals, on unseen compositions", _PLAIN_TABLE_1, "plain"),
+    "plain-table-6": Experiment("the same on seen rules", _column("table-6", "arc-short", _SIX, "train"), "plain"),
+    "plain-figure-6": Experiment("the same by steps of search", _by_steps("arc-short"), "plain"),
+    "ladder": Experiment("from the paper's recipe to ours, one change at a time", _LADDER, "plain", one_seed=True),
+    "pattern": Experiment("the LPN paper's Pattern task, for our network and LPN", _PATTERN),
+    "tpr-grid": Experiment("TPR-Attention and its baselines on feature substitution", seeds=5, jobs="tpr_grid:jobs"),
+    "outside": Experiment("rows and grids on unread rules and on ARC-AGI-1", jobs="outside:jobs"),
+    "breadth": Experiment("unread rules, by the breadth of the language trained on", jobs="outside:breadth_jobs"),
+    "confidence": Experiment("fit each shipped model's confidence, and store it in the model", jobs="calibration:jobs"),
+}

@@ -1,182 +1,137 @@
-"""Train and score whatever has no record yet."""
+"""The jobs of a study. Each pulls in what it needs, and keeps it on disk: learning rates, a model, and its search."""
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
+from functools import partial
+from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from abduction_tx.errors import AbductionError
 from abduction_tx.evaluation import Evaluation, evaluate, score
 from abduction_tx.experiments.fine_tuning import fine_tune
-from abduction_tx.experiments.plan import OPEN_QUESTIONS, Cell, cells
+from abduction_tx.experiments.jobs import Job, Settings
+from abduction_tx.experiments.plan import EXPERIMENTS, Cell
 from abduction_tx.experiments.variants import same_model, variants
-from abduction_tx.hardware import Hardware
-from abduction_tx.records import read_record, write_record
+from abduction_tx.records import read_record
 from abduction_tx.solving import Model
-from abduction_tx.storage import FolderBusy, locked
+from abduction_tx.storage import locked
 from abduction_tx.tasks.registry import get_task
 from abduction_tx.training.loop import train
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.runs import read_metrics
 
-
-@dataclass(frozen=True)
-class Study:
-    "Where one preset's records and runs are kept, and how much is measured."
-
-    preset: str
-    results: Path
-    runs: Path
-    hardware: Hardware = Hardware()
-    accumulate: int = 1
-    episodes: int = 500  # test episodes for each seed
-    validation: int = 140  # episodes on which the settings of a search are chosen
-
-    def write(self, name: str, results: dict[str, Any], experiment: str, seed: int, size: int, **budget: Any) -> None:
-        command = f"abduction-tx reproduce {experiment} --preset {self.preset}"
-        device = str(self.hardware.torch_device)
-        write_record(
-            self.results / name, results, command=command, seed=seed, sample_size=size, budget=budget, device=device
-        )
-
-    def choice(self, name: str, key: str, kind: Any) -> Any:
-        "What the trials recorded under `name` chose."
-        results = read_record(self.results / name)["results"]
-        if not isinstance(results, dict) or not isinstance(results.get(key), kind):
-            raise AbductionError(f"{self.results / name}: not a record of these trials; delete it")
-        return results[key]
+EPISODES = 500  # test episodes for each seed
+FEWER_EPISODES = 200  # for chains and Pattern on a CPU
+VALIDATION = 140  # episodes on which the options of a search are chosen
+_OWN_SEARCH = ("lpn", "lpn-sliced", "deterministic", "no-kl")  # the others search as the Abduction Transformer does
 
 
-_FACTORS = (1, 2, 0.5)
-_SAME_RATES = {"sraven-1": "sraven-90"}
+def _choice(path: Path, key: str, kind: Any) -> Any:
+    "What the trials that are recorded at `path` chose."
+    results = read_record(path)["results"]
+    if not isinstance(results, dict) or not isinstance(results.get(key), kind):
+        raise AbductionError(f"{path}: not a record of these trials; delete it")
+    return results[key]
 
 
-def _train(study: Study, task: str, variant: str, name: str, factor: float, **more: Any) -> Model:
+def _train(settings: Settings, task: str, variant: str, folder: Path, factor: float, **more: Any) -> Model:
     "Train a variant, or finish doing so, with both learning rates multiplied by `factor`."
-    changes = variants(task, study.preset)[variant] | more
-    recipe = make_recipe(get_task(task), study.preset, **changes)
+    changes = variants(task, settings.preset)[variant] | more
+    recipe = make_recipe(get_task(task), settings.preset, **changes)
     changes |= {"rate": factor * recipe.rate, "muon_rate": factor * recipe.muon_rate}
-    if study.accumulate != 1:
-        changes["accumulate"] = study.accumulate
-    folder = study.runs / task / variant / name
-    return train(task, folder, study.preset, hardware=study.hardware, progress=sys.stderr.isatty(), **changes)
+    if settings.accumulate != 1:
+        changes["accumulate"] = settings.accumulate
+    return train(task, folder, settings.preset, hardware=settings.hardware, progress=sys.stderr.isatty(), **changes)
 
 
-def _rate_factor(study: Study, task: str, arch: str, experiment: str) -> float:
-    task = _SAME_RATES.get(task, task)
-    name = f"{task}/{arch}/rates.json"
-    if not (study.results / name).exists():
-        steps = max(variants(task, study.preset)[arch]["steps"] // 10, 1)
-        with locked(study.runs / task / arch):
+def _rate_factor(settings: Settings, task: str, arch: str) -> float:
+    "The best of three trials, each a tenth of a run. Every training episode is new, so their losses are held out."
+    task = "sraven-90" if task == "sraven-1" else task  # the two share their trials
+    path = settings.results / task / arch / "rates.json"
+    if not path.exists():
+        steps = max(variants(task, settings.preset)[arch]["steps"] // 10, 1)
+        with locked(settings.runs / task / arch):
             losses, costs = {}, []
-            for factor in _FACTORS:
-                costs.append(_train(study, task, arch, f"rate-{factor}", factor, steps=steps).info["cost"])
-                losses[factor] = read_metrics(study.runs / task / arch / f"rate-{factor}")[-1]["cross_entropy"]
+            for factor in (1, 2, 0.5):
+                folder = settings.runs / task / arch / f"rate-{factor}"
+                costs.append(_train(settings, task, arch, folder, factor, steps=steps).info["cost"])
+                losses[factor] = read_metrics(folder)[-1]["cross_entropy"]
             results = {"cross_entropy": losses, "factor": min(losses, key=losses.__getitem__)}
-            study.write(name, results, experiment, 0, len(losses), trials=costs)
-    return study.choice(name, "factor", int | float)
-
-
-_OWN_SEARCH = ("abduction", "lpn", "lpn-sliced", "deterministic", "no-kl")
-
-
-def _score(model: Model, cell: Cell, split: str, episodes: int, seed: int, options: dict[str, Any]) -> Evaluation:
-    if cell.method == "fine-tune":
-        return score([fine_tune(model, e, cell.steps, **options) for e in model.task.draw(episodes, split, seed)])
-    method = cell.method if cell.searches else "none"
-    return evaluate(
-        model,
-        split,
-        episodes,
-        method,
-        seed=seed,
-        progress=sys.stderr.isatty(),
-        steps=cell.steps if cell.searches else None,
-        **options,
-    )
-
-
-def _try_searches(study: Study, model: Model, cell: Cell, name: str, experiment: str) -> None:
-    tried: list[dict[str, Any]]
-    if cell.method == "fine-tune":
-        tried = [{"rate": rate} for rate in (0.001, 0.003, 0.0003, 0.01)]
-    else:
-        default = model.solver("gradient").search.config
-        own = {"optimizer": default.optimizer, "rate": default.rate}
-        adams = [{"optimizer": "adam", "rate": rate} for rate in (0.1, 0.3, 0.03, 1.0)]
-        tried = [own, *(options for options in adams if options != own)]
-        cell = replace(cell, method="gradient", steps=default.steps)
-    scores = [_score(model, cell, "validation", study.validation, 0, options).accuracy for options in tried]
-    results = {"tried": tried, "accuracy": scores, "chosen": tried[scores.index(max(scores))]}
-    study.write(name, results, experiment, 0, study.validation, steps=cell.steps)
-
-
-def _search_options(study: Study, cell: Cell, experiment: str) -> dict[str, Any]:
-    if not cell.searches or not cell.tuned:
-        return {}
-    variant = cell.variant if cell.variant in _OWN_SEARCH else "abduction"
-    name = f"{cell.task}/{variant}/{'fine-tune' if cell.method == 'fine-tune' else 'search'}.json"
-    if not (study.results / name).exists():
-        with _model(study, replace(cell, variant=variant), 0, experiment) as model:
-            _try_searches(study, model, cell, name, experiment)
-    return study.choice(name, "chosen", dict)
+            settings.record(path, results, 0, len(losses), trials=costs)
+    return _choice(path, "factor", int | float)
 
 
 @contextmanager
-def _model(study: Study, cell: Cell, seed: int, experiment: str) -> Iterator[Model]:
+def _model(settings: Settings, cell: Cell, seed: int) -> Iterator[Model]:
     "A cell's model, trained if need be, and held against other processes."
-    variant = same_model(cell.task, cell.variant, study.preset)
-    arch = variants(cell.task, study.preset)[variant].get("arch", "abduction")
-    factor = _rate_factor(study, cell.task, arch, experiment) if cell.tuned else 1
-    with locked(study.runs / cell.task / variant / f"seed-{seed}"):
-        yield _train(study, cell.task, variant, f"seed-{seed}", factor, seed=seed)
+    variant = same_model(cell.task, cell.variant, settings.preset)
+    arch = variants(cell.task, settings.preset)[variant].get("arch", "abduction")
+    factor = _rate_factor(settings, cell.task, arch) if cell.tuned else 1
+    folder = settings.runs / cell.task / variant / f"seed-{seed}"
+    with locked(folder):
+        yield _train(settings, cell.task, variant, folder, factor, seed=seed)
 
 
-def _measure(study: Study, cell: Cell, seed: int, experiment: str) -> None:
-    options = _search_options(study, cell, experiment)
-    costly = (cell.costly or cell.method == "chain") and study.hardware.torch_device.type == "cpu"
-    episodes = min(study.episodes, 200) if costly else study.episodes
-    with _model(study, cell, seed, experiment) as model:
+def _score(model: Model, cell: Cell, episodes: int, seed: int, options: dict[str, Any]) -> Evaluation:
+    if cell.method == "fine-tune":
+        drawn = model.task.draw(episodes, cell.split, seed)
+        return score([fine_tune(model, episode, cell.steps, **options) for episode in drawn])
+    search = {"search": cell.method, "steps": cell.steps, **options} if cell.steps else {"search": "none"}
+    return evaluate(model, cell.split, episodes, seed=seed, progress=sys.stderr.isatty(), **search)
+
+
+def _try_searches(settings: Settings, model: Model, cell: Cell, path: Path) -> None:
+    "Latent spaces differ in scale, so each model gets its own rate. The task's default wins a tie."
+    tried: list[dict[str, Any]] = [{"rate": rate} for rate in (0.001, 0.003, 0.0003, 0.01)]
+    if cell.method != "fine-tune":
+        default = model.solver("gradient").options
+        own = {"optimizer": default["optimizer"], "rate": default["rate"]}
+        adams = [{"optimizer": "adam", "rate": rate} for rate in (0.1, 0.3, 0.03, 1.0)]
+        tried = [own, *(options for options in adams if options != own)]
+        cell = cell._replace(method="gradient", steps=default["steps"])
+    scores = [_score(model, cell._replace(split="validation"), VALIDATION, 0, options).accuracy for options in tried]
+    results = {"tried": tried, "accuracy": scores, "chosen": tried[scores.index(max(scores))]}
+    settings.record(path, results, 0, VALIDATION, steps=cell.steps)
+
+
+def _search_options(settings: Settings, cell: Cell) -> dict[str, Any]:
+    variant = cell.variant if cell.variant in _OWN_SEARCH else "abduction"
+    path = settings.results / cell.task / variant / ("fine-tune.json" if cell.method == "fine-tune" else "search.json")
+    if not path.exists():
+        with _model(settings, cell._replace(variant=variant), 0) as model:
+            _try_searches(settings, model, cell, path)
+    return _choice(path, "chosen", dict)
+
+
+def _measure(settings: Settings, cell: Cell, seed: int, path: Path) -> None:
+    options = _search_options(settings, cell) if cell.steps and cell.tuned else {}
+    costly = cell.method == "chain" or cell.task.startswith("pattern")
+    episodes = FEWER_EPISODES if costly and settings.hardware.torch_device.type == "cpu" else EPISODES
+    with _model(settings, cell, seed) as model:
         began = time.process_time()
-        results = asdict(_score(model, cell, cell.split, episodes, seed, options))
+        results = asdict(_score(model, cell, episodes, seed, options))
+        seconds = round(time.process_time() - began, 1)
         if len(results["by_rule"]) > 50:  # one or two episodes of each would say nothing
             del results["by_rule"]
-        search = {"method": cell.method, "steps": cell.steps if cell.searches else 0, **options}
-        budget = {"search": search, "core_seconds": round(time.process_time() - began, 1)}
+        search = {"method": cell.method if cell.steps else "none", "steps": cell.steps, **options}
         training = {key: model.info[key] for key in ("recipe", "cost")}
         training["parameters"] = sum(weight.numel() for weight in model.network.parameters())
-        study.write(cell.record(study.preset, seed), results, experiment, seed, episodes, **budget, training=training)
+        settings.record(path, results, seed, episodes, search=search, core_seconds=seconds, training=training)
 
 
-class Wanted(NamedTuple):
-    cell: Cell
-    seed: int
-    experiment: str
+def record_path(settings: Settings, cell: Cell, seed: int) -> Path:
+    variant = same_model(cell.task, cell.variant, settings.preset)
+    search = f"{cell.method}-{cell.steps}" if cell.steps else "none"
+    return settings.results / cell.task / variant / f"seed-{seed}" / f"{cell.split}-{search}.json"
 
 
-def missing(study: Study, experiments: Sequence[str], seeds: int) -> dict[str, Wanted]:
-    "The records still to make, by name. The first seed of everything comes first."
-    todo: dict[str, Wanted] = {}
-    for seed in range(seeds):
-        for experiment in (name for name in experiments if seed == 0 or name not in OPEN_QUESTIONS):
-            for cell in cells(experiment, study.preset):
-                todo.setdefault(cell.record(study.preset, seed), Wanted(cell, seed, experiment))
-    return {name: wanted for name, wanted in todo.items() if not (study.results / name).exists()}
-
-
-def reproduce(study: Study, experiments: Sequence[str], seeds: int) -> Iterator[str]:
-    "Make the missing records, yielding the name of each when it is written."
-    while todo := missing(study, experiments, seeds):
-        for name, wanted in todo.items():
-            try:
-                if not (study.results / name).exists():
-                    _measure(study, *wanted)
-                    yield name
-                break
-            except FolderBusy:
-                continue
-        else:
-            time.sleep(2)  # other processes hold all that is left
+def jobs(settings: Settings) -> Iterator[Job]:
+    study = EXPERIMENTS[settings.experiment]
+    for seed, cell in product(range(1 if study.one_seed else settings.seeds), study.cells):
+        needs_designed_tokens = cell.variant == "lpn-sliced" or cell.method == "chain"
+        if not (needs_designed_tokens and make_recipe(get_task(cell.task), settings.preset).model.plain_tokens):
+            yield Job(record_path(settings, cell, seed), partial(_measure, settings, cell, seed), seed)

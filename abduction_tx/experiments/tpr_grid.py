@@ -1,9 +1,8 @@
-"""A trainer for many small models at once, and `reproduce tpr-grid`, which runs it on every setting."""
+"""`reproduce tpr-grid`. Its 648 models are so small that a step is all overhead, so many train as one tensor."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from fnmatch import fnmatchcase
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -13,8 +12,9 @@ import torch
 from torch import Tensor, nn
 
 from abduction_tx.errors import AbductionError
-from abduction_tx.experiments.settings import Job, Settings
-from abduction_tx.records import read_record, write_record
+from abduction_tx.experiments.jobs import Job, Settings
+from abduction_tx.hardware import Hardware
+from abduction_tx.records import read_record
 from abduction_tx.tpr.models import ARCHITECTURES, SubstitutionModel
 from abduction_tx.tpr.substitution import FACTORS, INTERACTIONS, SPLITS, Problems, make_problems
 
@@ -99,7 +99,7 @@ def train(
     training = _stacked_problems(runs, setting.interaction, "train", budget.training_size)
     tests = {part: _stacked_problems(runs, setting.interaction, part, budget.test_size) for part in parts}
     rates = torch.tensor([run.rate for run in runs])[:, None]
-    mean = torch.zeros_like(ensemble.weights)  # Adam's m
+    mean = torch.zeros_like(ensemble.weights)  # Adam's m, written out so that each row has its own rate
     square = torch.zeros_like(ensemble.weights)  # and v
     checkpoints = budget.checkpoint_steps()
     curves: dict[str, list[Tensor]] = {part: [] for part in parts}
@@ -159,31 +159,15 @@ GRID = tuple(
 )
 
 
-def _as_recorded(budget: Budget) -> dict[str, Any]:
-    return asdict(budget) | {"rates": list(budget.rates)}
+def _record(settings: Settings, setting: Setting, path: Path) -> None:
+    budget = Budget(seeds=settings.seeds)
+    on_cpu = replace(settings, hardware=Hardware("cpu"))  # the tensors are tiny
+    on_cpu.record(path, run_setting(setting, budget), list(range(budget.seeds)), budget.test_size, **asdict(budget))
 
 
-def _record_setting(setting: Setting, budget: Budget, path: Path) -> None:
-    results = run_setting(setting, budget)
-    command = f"abduction-tx tpr-grid --only {setting.name} --steps {budget.steps} --seeds {budget.seeds}"
-    seeds = list(range(budget.seeds))
-    write_record(path, results, command=command, seed=seeds, sample_size=budget.test_size, budget=_as_recorded(budget))
-
-
-def grid_jobs(folder: Path, budget: Budget, pattern: str = "*") -> list[Job]:
-    "A job for each setting whose name matches `pattern` and that has no record in `folder`."
-    matching = [setting for setting in GRID if fnmatchcase(setting.name, pattern)]
-    if not matching:
-        raise AbductionError(f"no setting matches {pattern!r}; names run from {GRID[0].name} to {GRID[-1].name}")
-    todo = []
-    for setting in matching:
-        path = folder / f"{setting.name}.json"
-        if not path.exists():
-            todo.append(Job(path, partial(_record_setting, setting, budget)))
-        elif read_record(path).get("budget") != _as_recorded(budget):
-            raise AbductionError(f"{path}: was trained with another budget; delete it or choose another folder")
-    return todo
-
-
-def jobs(settings: Settings) -> list[Job]:
-    return grid_jobs(settings.results / "tpr", Budget(seeds=settings.seeds))
+def jobs(settings: Settings) -> Iterator[Job]:
+    for setting in GRID:
+        path = settings.results / "tpr" / f"{setting.name}.json"
+        if path.exists() and read_record(path).get("seed") != list(range(settings.seeds)):
+            raise AbductionError(f"{path}: has other seeds; delete it or choose another folder")
+        yield Job(path, partial(_record, settings, setting))

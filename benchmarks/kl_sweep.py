@@ -1,26 +1,27 @@
-"""`reproduce kl-sweep`: how many components carry weight as the KL weights grow."""
+"""How many components carry weight as the KL weights grow, in three tiny models of 1-D ARC.
 
-from pathlib import Path
+The KL is added to the cross-entropy per token. Eq. 5 sums it, so the paper's numbers weigh far more here than there.
+"""
+
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import torch
+from harness import Results, record, results_folder
 
 from abduction_tx.evaluation import evaluate
-from abduction_tx.experiments.settings import Job, Settings
 from abduction_tx.hardware import Hardware
 from abduction_tx.latents import components_carrying
-from abduction_tx.records import write_record
 from abduction_tx.solving import Model
 from abduction_tx.training.loop import train
 
-_WEIGHTS: list[dict[str, Any]] = [
+WEIGHTS: list[dict[str, Any]] = [
     {"dirichlet_weight": 0.001, "gaussian_weight": 0.0001},  # our default
     {"dirichlet_weight": 0.1, "gaussian_weight": 0.001},
     {"dirichlet_weight": 1.0, "gaussian_weight": 0.01},
 ]
-_TINY: dict[str, Any] = {
+TINY: dict[str, Any] = {
     "width": 32,
     "heads": 4,
     "hidden": 64,
@@ -31,7 +32,7 @@ _TINY: dict[str, Any] = {
 }
 
 
-def _measure(model: Model, episodes: int, seed: int) -> dict[str, float]:
+def measure(model: Model, episodes: int, seed: int) -> dict[str, float]:
     "Means over the posteriors of single pairs, and the accuracy without search."
     batch = model.task.sample(episodes, "train", np.random.default_rng(seed))
     with torch.no_grad():
@@ -49,25 +50,17 @@ def _measure(model: Model, episodes: int, seed: int) -> dict[str, float]:
     return results
 
 
-def sweep(path: Path, steps: int = 300, episodes: int = 200, seed: int = 0) -> None:
-    "Train and measure the three models, and write their record to `path`."
+def sweep(steps: int, episodes: int, seed: int = 0) -> Results:
     runs = []
-    for weights in _WEIGHTS:
+    for weights in WEIGHTS:
         with TemporaryDirectory() as folder:
             model = train(
-                "arc", folder, hardware=Hardware("cpu"), progress=False, steps=steps, seed=seed, **_TINY, **weights
+                "arc", folder, hardware=Hardware("cpu"), progress=False, steps=steps, seed=seed, **TINY, **weights
             )
         cost = {"core_seconds": model.info["cost"]["core_seconds"]}
-        runs.append(weights | _measure(model, episodes, seed) | cost)
-    write_record(
-        path,
-        {"components": model.task.input_length + 1, "runs": runs},
-        command="abduction-tx reproduce kl-sweep",
-        seed=seed,
-        sample_size=episodes,
-        budget={"steps": steps, **_TINY},
-    )
+        runs.append(weights | measure(model, episodes, seed) | cost)
+    return {"components": model.task.input_length + 1, "runs": runs}
 
 
-def jobs(settings: Settings) -> list[Job]:
-    return settings.missing({"latent/kl-weights.json": sweep})
+if __name__ == "__main__":
+    record(results_folder(__doc__) / "latent/kl-weights.json", sweep(steps=300, episodes=200), 200, steps=300, **TINY)

@@ -1,15 +1,11 @@
-"""`reproduce latent-control`: how tidy the plain network's latent space is, and how much of that was learned."""
-
-from functools import partial
-from pathlib import Path
+"""How tidy the plain network's latent space is, against the same network with the weights that it started from."""
 
 import torch
+from harness import Results, record, results_folder
 
 from abduction_tx.checkpoints import Checkpoint
-from abduction_tx.experiments.settings import Job, Settings
 from abduction_tx.latents import constituent_recall, encode_episodes, neighbour_accuracy
 from abduction_tx.models.registry import build_network
-from abduction_tx.records import write_record
 from abduction_tx.solving import Model, load
 
 
@@ -20,8 +16,7 @@ def untrained(model: Model) -> Model:
         return Model(Checkpoint(build_network(model.task, model.network.config), model.task, {}))
 
 
-def compare(name: str, path: Path, episodes: int = 2000, seed: int = 0) -> None:
-    trained = load(name)
+def compare(trained: Model, episodes: int, seed: int = 0) -> Results:
     seen_episodes = trained.task.draw(episodes - episodes // 4, "train", seed)
     unseen_episodes = trained.task.draw(episodes // 4, "test", seed + 1)
     results: dict[str, dict[str, float]] = {"neighbours": {}, "constituents": {}}
@@ -31,9 +26,11 @@ def compare(name: str, path: Path, episodes: int = 2000, seed: int = 0) -> None:
         measures = {"neighbours": neighbour_accuracy(seen), "constituents": constituent_recall(seen, unseen)}
         for measure, (score, chance) in measures.items():
             results[measure] |= {state: score, "chance": chance}
-    command = "abduction-tx reproduce latent-control"
-    write_record(path, results, command=command, seed=seed, sample_size=episodes, budget=trained.info["cost"])
+    return results
 
 
-def jobs(settings: Settings) -> list[Job]:
-    return settings.missing({f"latent/{name}.json": partial(compare, name) for name in ("arc-short", "arc-plain")})
+if __name__ == "__main__":
+    folder = results_folder(__doc__) / "latent"
+    for name in ("arc-short", "arc-plain"):
+        model = load(name)
+        record(folder / f"{name}.json", compare(model, 2000), 2000, **model.info["cost"])

@@ -1,25 +1,22 @@
-"""`reproduce sraven-ceiling`: the score of the exact solver on each split."""
+"""The score of the exact solver on each split of SRAVEN."""
 
 import math
 import time
 from collections import defaultdict
-from functools import partial
 from itertools import product
-from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-from abduction_tx.experiments.settings import Job, Settings
-from abduction_tx.records import write_record
+from harness import Results, record, results_folder
+
 from abduction_tx.tasks.registry import get_task
 from abduction_tx.tasks.sraven.bayes import answer_probabilities
 
 
-def measure_ceiling(task: str, split: str = "test", episodes: int = 2000, seed: int = 0) -> dict[str, Any]:
+def measure_ceiling(task: str, split: str, episodes: int) -> Results:
     "The reference solver's score on the episodes that `evaluate` draws for a model trained with seed 0."
     right, right_if_independent, ambiguous = [], [], []
     by_rule = defaultdict(list)
-    for episode in get_task(task).draw(episodes, split, seed):
+    for episode in get_task(task).draw(episodes, split, seed=0):
         truth = episode.queries[0].output
         answers = list(answer_probabilities(episode))  # the likeliest comes first
         independent_answers = list(answer_probabilities(episode, independent=True))
@@ -37,16 +34,10 @@ def measure_ceiling(task: str, split: str = "test", episodes: int = 2000, seed: 
     }
 
 
-def record_ceiling(task: str, split: str, path: Path, episodes: int = 2000) -> None:
-    began = time.process_time()
-    results = measure_ceiling(task, split, episodes)
-    budget = {"core_seconds": round(time.process_time() - began, 2)}
-    command = "abduction-tx reproduce sraven-ceiling"
-    write_record(path, results, command=command, seed=0, sample_size=episodes, budget=budget)
-
-
-def jobs(settings: Settings) -> list[Job]:
-    cases = product(("sraven-90", "sraven-1"), ("test", "validation"))
-    return settings.missing(
-        {f"{task}/{split}-ceiling.json": partial(record_ceiling, task, split) for task, split in cases}
-    )
+if __name__ == "__main__":
+    folder = results_folder(__doc__)
+    for task, split in product(("sraven-90", "sraven-1"), ("test", "validation")):
+        began = time.process_time()
+        results = measure_ceiling(task, split, 2000)
+        seconds = round(time.process_time() - began, 2)
+        record(folder / task / f"{split}-ceiling.json", results, 2000, core_seconds=seconds)

@@ -1,22 +1,17 @@
-"""`reproduce own-files`: what fine-tuning `rows` on a rule that it fails buys, and the memory that a longer file
-takes.
-"""
+"""What fine-tuning `rows` buys on a rule that it fails, and the memory of training on longer files. Needs Linux."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from harness import command_cost, record, results_folder
+
 from abduction_tx.episodes import Episode, Pair
-from abduction_tx.errors import AbductionError
-from abduction_tx.experiments.command_cost import command_cost
-from abduction_tx.experiments.settings import Job, Settings
 from abduction_tx.hardware import Hardware
 from abduction_tx.io.files import write_episodes
 from abduction_tx.marking import add_up, mark_episodes
-from abduction_tx.records import write_record
 from abduction_tx.solving import Model, load
 from abduction_tx.sources import training_budget
 from abduction_tx.training.loop import train
@@ -62,59 +57,42 @@ def draw(rule: str, count: int, seed: int) -> list[Episode]:
     return episodes
 
 
-_COMMAND = "abduction-tx reproduce own-files"
+def score(model: Model, episodes: list[Episode]) -> dict[str, float]:
+    total = add_up(mark_episodes(model, episodes, progress=True))
+    return {"accuracy": total.accuracy, "standard_error": total.standard_error, "episodes": total.episodes}
 
 
-def _score(model: Model, episodes: list[Episode]) -> dict[str, float]:
-    score = add_up(mark_episodes(model, episodes, progress=True))
-    return {"accuracy": score.accuracy, "standard_error": score.standard_error, "episodes": score.episodes}
-
-
-def record_tuning(
-    path: Path,
-    hardware: Hardware,
-    init: str = "rows",
-    tried: int = 10,
-    count: int = 200,
-    fresh: int = 100,
-    **changes: Any,
-) -> None:
-    "Fine-tune on `count` episodes of a rule that the model fails, and score `fresh` others before and after."
-    model = load(init, device=hardware.torch_device)
-    trial = {rule: _score(model, draw(rule, tried, seed=2))["accuracy"] for rule in RULES}
+def record_tuning(path: Path, tried: int = 10, count: int = 200, fresh: int = 100, **changes: Any) -> None:
+    "Fine-tune on `count` episodes of the rule that goes worse, and score `fresh` others before and after."
+    model = load("rows")
+    trial = {rule: score(model, draw(rule, tried, seed=2))["accuracy"] for rule in RULES}
     rule = min(trial, key=lambda rule: trial[rule])
     if trial[rule] >= 0.5:
-        raise AbductionError(f"{init} fails none of the rules {', '.join(RULES)}; add a harder one to RULES")
+        raise SystemExit("rows fails none of the rules; add a harder one to RULES")
     with TemporaryDirectory() as folder:
         file = Path(folder, f"{rule}.jsonl")
         write_episodes(file, draw(rule, count, seed=0))
-        tuned = train(files=file, init=init, out=Path(folder, "run"), hardware=hardware, **changes)
+        tuned = train(files=file, init="rows", out=Path(folder, "run"), hardware=Hardware("cpu"), **changes)
     unseen = draw(rule, fresh, seed=1)
-    results = {"trial": trial, "rule": rule, "before": _score(model, unseen), "after": _score(tuned, unseen)}
-    budget = {
-        "episodes_in_file": count,
-        "held_out": tuned.info.get("held_out"),
-        "training": training_budget(tuned.info),
-    }
-    write_record(
-        path, results, command=_COMMAND, seed=[0, 1, 2], sample_size=fresh, budget=budget, device=str(model.device)
-    )
+    results = {"trial": trial, "rule": rule, "before": score(model, unseen), "after": score(tuned, unseen)}
+    training = training_budget(tuned.info)
+    held_out = tuned.info.get("held_out")
+    record(path, results, fresh, [0, 1, 2], episodes_in_file=count, held_out=held_out, training=training)
 
 
-def record_memory(path: Path, init: str = "rows", sizes: Sequence[int] = (5_000, 50_000), steps: int = 10) -> None:
-    "Train briefly on a file of each size."
+def record_memory(path: Path, sizes: Sequence[int] = (5_000, 50_000), steps: int = 10) -> None:
     runs = []
     with TemporaryDirectory() as folder:
         for size in sizes:
             file = Path(folder, f"{size}.jsonl")
             write_episodes(file, draw("borrowed-tail", size, seed=0))
-            run = ["--out", Path(folder, str(size)), "--steps", steps, "--held-out", 0]
-            cost = command_cost("train", "--files", file, "--init", init, *run)
+            run = ["--out", Path(folder, str(size)), "--steps", steps, "--held-out", 0, "--device", "cpu"]
+            cost = command_cost("train", "--files", file, "--init", "rows", *run)
             runs.append({"episodes": size, "peak_mib": cost["peak_mib"]})
-    budget = {"model": init, "steps": steps}
-    write_record(path, {"runs": runs}, command=_COMMAND, seed=0, sample_size=max(sizes), budget=budget)
+    record(path, {"runs": runs}, max(sizes), model="rows", steps=steps)
 
 
-def jobs(settings: Settings) -> list[Job]:
-    tuning = partial(record_tuning, hardware=settings.hardware)
-    return settings.missing({"own-files/tuning.json": tuning, "own-files/memory.json": record_memory})
+if __name__ == "__main__":
+    folder = results_folder(__doc__) / "own-files"
+    record_tuning(folder / "tuning.json")
+    record_memory(folder / "memory.json")

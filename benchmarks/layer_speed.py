@@ -1,20 +1,21 @@
-"""Times `DenoisingMultiheadAttention` against `nn.MultiheadAttention`, for `abduction-tx reproduce layer-speed`."""
+"""`DenoisingMultiheadAttention` against `nn.MultiheadAttention`, with the same weights, inputs and padding mask.
+
+The layers take turns, so that a slow spell of the machine falls on both.
+"""
 
 import statistics
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import torch
+from harness import Results, record, results_folder
 from torch import Tensor, nn
 
-from abduction_tx.experiments.settings import Job, Settings
 from abduction_tx.nvib.dirichlet import Mixture
 from abduction_tx.nvib.multihead import DenoisingMultiheadAttention
-from abduction_tx.records import write_record
 
 
 @dataclass(frozen=True)
@@ -39,40 +40,34 @@ CASES = {
 }
 
 
-def _now(device: torch.device) -> float:
-    if device.type != "cpu":
-        torch.accelerator.synchronize(device)
-    return time.perf_counter()
-
-
-def _calls(case: Case, device: torch.device) -> dict[str, Callable[[], tuple[Tensor, Tensor | None]]]:
+def layer_calls(case: Case) -> dict[str, Callable[[], tuple[Tensor, Tensor | None]]]:
     "Each layer with its inputs."
-    theirs = nn.MultiheadAttention(case.width, case.heads, case.dropout, batch_first=True, device=device)
+    theirs = nn.MultiheadAttention(case.width, case.heads, case.dropout, batch_first=True)
     ours = DenoisingMultiheadAttention.from_torch(theirs)
-    random = partial(torch.randn, device=device, requires_grad=True)
+    random = partial(torch.randn, requires_grad=True)
     query = random(case.batch, case.tokens, case.width)
     vectors = random(case.batch, case.tokens, case.width)
     mixture = Mixture(random(case.batch, case.tokens + 1, case.width), random(case.batch, case.tokens + 1))
-    lengths = torch.randint(case.tokens // 2, case.tokens + 1, (case.batch, 1), device=device)
-    padding_mask = torch.arange(case.tokens, device=device) >= lengths
+    lengths = torch.randint(case.tokens // 2, case.tokens + 1, (case.batch, 1))
+    padding_mask = torch.arange(case.tokens) >= lengths
     return {
         "torch": partial(theirs, query, vectors, vectors, padding_mask, case.need_weights),
         "ours": partial(ours, query, mixture, mixture, padding_mask, case.need_weights),
     }
 
 
-def time_case(case: Case, device: torch.device, repeats: int, warm_up: int = 3) -> dict[str, Any]:
+def time_case(case: Case, repeats: int, warm_up: int = 3) -> Results:
     "Median seconds of each layer's forward pass, and of forward and backward together, with their ratios."
-    calls = _calls(case, device)
+    calls = layer_calls(case)
     forward: dict[str, list[float]] = {name: [] for name in calls}
     both: dict[str, list[float]] = {name: [] for name in calls}
     for _ in range(warm_up + repeats):
         for name, call in calls.items():
-            start = _now(device)
+            start = time.perf_counter()
             read, _weights = call()
-            forward[name].append(_now(device) - start)
+            forward[name].append(time.perf_counter() - start)
             read.backward(torch.ones_like(read))
-            both[name].append(_now(device) - start)
+            both[name].append(time.perf_counter() - start)
 
     results: dict[str, Any] = asdict(case)
     for passes, times in {"forward": forward, "forward_and_backward": both}.items():
@@ -81,22 +76,8 @@ def time_case(case: Case, device: torch.device, repeats: int, warm_up: int = 3) 
     return results
 
 
-def write_layer_speed(path: Path, device: torch.device, cases: dict[str, Case] = CASES, repeats: int = 30) -> None:
-    with torch.random.fork_rng([]):
-        torch.default_generator.manual_seed(0)
-        results = {name: time_case(case, device, repeats) for name, case in cases.items()}
-    write_record(
-        path,
-        results,
-        command="abduction-tx reproduce layer-speed",
-        seed=0,
-        sample_size=repeats,
-        budget={"threads": torch.get_num_threads()},
-        device=str(device),
-    )
-
-
-def jobs(settings: Settings) -> list[Job]:
-    return settings.missing(
-        {"benchmark/layers.json": partial(write_layer_speed, device=settings.hardware.torch_device)}
-    )
+if __name__ == "__main__":
+    path = results_folder(__doc__) / "benchmark/layers.json"
+    torch.manual_seed(0)
+    results = {name: time_case(case, repeats=30) for name, case in CASES.items()}
+    record(path, results, 30, threads=torch.get_num_threads())

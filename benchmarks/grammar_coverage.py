@@ -1,26 +1,23 @@
-"""`reproduce grammar-coverage`: how much the first 1 to 14 examples of the test episodes give away. No model is
-involved.
-"""
+"""How much the first 1 to 14 examples of a grammar's test episodes give away. No model is involved."""
 
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 from statistics import fmean
 
+from harness import Results, record, results_folder
+
 from abduction_tx.episodes import Episode
-from abduction_tx.experiments.settings import Job, Settings
-from abduction_tx.records import write_record
 from abduction_tx.tasks.grammar.rules import Grammar, draw_episode, draw_grammar
 from abduction_tx.tasks.registry import get_task
 
 
-def _words_shown(episode: Episode) -> float:
+def words_shown(episode: Episode) -> float:
     "The share of queries whose words all occur in the examples."
     shown = {word for example in episode.examples for word in example.input}
     return fmean(shown.issuperset(query.input) for query in episode.queries)
 
 
-def _pairing_right(grammar: Grammar, episode: Episode) -> bool:
+def pairing_right(grammar: Grammar, episode: Episode) -> bool:
     "Does every primitive in the examples share its number with its true colour?"
     batch = get_task("grammar").encode(episode)
     word_numbers: dict[object, int] = {}
@@ -32,7 +29,7 @@ def _pairing_right(grammar: Grammar, episode: Episode) -> bool:
     return all(word_numbers[word] == colour_numbers[grammar.primitives[word]] for word in shown)
 
 
-def _draw(count: int, seed: int) -> tuple[list[Grammar], list[Episode]]:
+def draw(count: int, seed: int) -> tuple[list[Grammar], list[Episode]]:
     "The episodes that `evaluate` draws, and the grammars behind them."
     random = Random(seed)
     grammars, episodes = [], []
@@ -42,16 +39,15 @@ def _draw(count: int, seed: int) -> tuple[list[Grammar], list[Episode]]:
     return grammars, episodes
 
 
-def record_coverage(path: Path, count: int = 200) -> None:
-    grammars, episodes = _draw(count, seed=0)
+def measure(count: int) -> Results:
+    grammars, episodes = draw(count, seed=0)
     results: dict[str, list[float]] = {"words_shown": [], "pairing_right": []}
     for examples in range(1, 15):
         shortened = [replace(episode, examples=episode.examples[:examples]) for episode in episodes]
-        results["words_shown"].append(round(fmean(map(_words_shown, shortened)), 4))
-        results["pairing_right"].append(round(fmean(map(_pairing_right, grammars, shortened)), 4))
-    command = "abduction-tx reproduce grammar-coverage"
-    write_record(path, results, command=command, seed=0, sample_size=count, budget={"examples": [1, 14]})
+        results["words_shown"].append(round(fmean(map(words_shown, shortened)), 4))
+        results["pairing_right"].append(round(fmean(map(pairing_right, grammars, shortened)), 4))
+    return results
 
 
-def jobs(settings: Settings) -> list[Job]:
-    return settings.missing({"grammar/coverage.json": record_coverage})
+if __name__ == "__main__":
+    record(results_folder(__doc__) / "grammar/coverage.json", measure(200), 200, examples=[1, 14])

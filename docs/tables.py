@@ -1,0 +1,434 @@
+"""Rewrite the tables of the README and the manual from the records in results/.
+
+A table stands between `<!-- table: NAME -->` and `<!-- end of table -->`, and `TABLES` says how each is made.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from abduction_tx.experiments.tpr_grid import GRID
+from abduction_tx.records import read_record
+from abduction_tx.tasks.registry import SHIPPED_MODELS
+from abduction_tx.tpr.substitution import SPLITS
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+END = "<!-- end of table -->"
+SCORE = "{accuracy:.1%} ± {standard_error:.1%}"
+CPU, PLAIN = "reproduce/cpu", "reproduce/plain"
+
+Facts = dict[str, Any]
+
+
+class Table(NamedTuple):
+    source: str  # a record's file, or a folder of records, under results/
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1  # these come first and are aligned left
+
+
+def results(record: str) -> Any:
+    return read_record(record)["results"]
+
+
+def facts(record: str) -> Facts:
+    "A record's results and its budget, by name."
+    content = read_record(record)
+    return content["budget"] | content["results"]
+
+
+def filled(source: str, columns: dict[str, str], rows: Iterable[Facts], text_columns: int = 1) -> Table:
+    "`columns` has the heading of each, and the format that makes its cell from a row's facts."
+    cells = [[column.format(**row) for column in columns.values()] for row in rows]
+    return Table(source, list(columns), cells, text_columns)
+
+
+def scores(folder: str, heading: str, labels: dict[str, str], columns: dict[str, str] | None = None) -> Table:
+    "A row for each of some evaluations in `folder`."
+    rows = [facts(Path(folder, name).as_posix()) | {"label": label} for name, label in labels.items()]
+    return filled(folder, {heading: "{label}"} | (columns or {"Right": SCORE, "Episodes": "{episodes:,}"}), rows)
+
+
+def minutes(record: str) -> float:
+    "The core-minutes of training behind a record."
+    return facts(record)["training"]["cost"]["core_seconds"] / 60
+
+
+# The studies
+
+
+def paper(cell: Facts) -> str:
+    return "" if cell["paper"] is None else f"{100 * cell['paper']:.4g}%"
+
+
+def comparison(study: str, column: str) -> Table:
+    "One column of a study: each model's score beside the paper's, with its size and the cost of training it."
+    cells = {model: columns[column] for model, columns in results(f"{CPU}/{study}").items()}
+    rows = [cell | {"model": model, "paper": paper(cell)} for model, cell in cells.items()]
+    cost = {"Parameters": "{parameters:,}", "Core-minutes": "{training_core_minutes:.1f}"}
+    return filled(f"{CPU}/{study}.json", {"Model": "{model}", "Ours": SCORE, "The paper's": "{paper}"} | cost, rows)
+
+
+def grid(heading: str, study: str) -> Table:
+    "Every score of a study, in its own rows and columns."
+    summary = results(study)
+    rows = [[row, *(SCORE.format(**cell) for cell in cells.values())] for row, cells in summary.items()]
+    return Table(f"{study}.json", [heading, *next(iter(summary.values()))], rows)
+
+
+def plain_claims() -> Table:
+    seen = results(f"{PLAIN}/plain-table-6")
+    rows = []
+    for model, columns in results(f"{PLAIN}/plain-table-1").items():
+        unseen = columns["1-D ARC"]
+        on_seen = SCORE.format(**seen[model]["1-D ARC"]) if model in seen else ""
+        rows.append([model, on_seen, SCORE.format(**unseen), paper(unseen), str(len(unseen["seeds"]))])
+    header = ["Plain tokens, 16 cells", "Seen rules", "Unseen compositions", "The paper's, unseen", "Seeds"]
+    return Table(PLAIN, header, rows)
+
+
+def methods() -> Table:
+    tuning, chains = results(f"{CPU}/fine-tuning"), results(f"{CPU}/chains")
+    cells = {
+        "Search the hypothesis": tuning["Search the hypothesis"]["1-D ARC"],
+        "Fine-tune the decoder, at most 67 steps": tuning["Fine-tune the weights"]["1-D ARC"],
+        "Chain the Abduction Transformer's hypotheses": chains["Abduction Transformer"]["Chained"],
+        "Chain the LPN's": chains["LPN"]["Chained"],
+    }
+    columns = {"Right": SCORE, "Episodes": "{episodes}", "Core-seconds in all": "{test_core_seconds:.0f}"}
+    return filled(CPU, {"Method": "{method}"} | columns, [cell | {"method": method} for method, cell in cells.items()])
+
+
+def budgets() -> Table:
+    studies = {"table-1": "1-D ARC", "table-2": "SRAVEN", "figure-3": "Grammars", "mean": "1-D ARC, open questions"}
+    rows = [read_record(f"{CPU}/{study}") | {"label": label} for study, label in studies.items()]
+    columns = {"Training episodes": "{budget[training_episodes][0]:,}", "Test episodes a seed": "{sample_size:,}"}
+    return filled(CPU, {"Models": "{label}"} | columns, rows)
+
+
+# The shipped models
+
+
+def headline() -> Table:
+    def row(label: str, plain: str, designed: str, study: str = "", column: str = "1-D ARC") -> list[str]:
+        ours = [f"{results(record)['accuracy']:.1%}" if record else "" for record in (plain, designed)]
+        return [label, *ours, paper(results(f"{CPU}/{study}")["Abduction Transformer"][column]) if study else ""]
+
+    seen_ravens = ("plain-tokens/sraven-validation-gradient", "sraven-90/validation-gradient")
+    rows = [
+        row("1-D ARC, seen rules", "arc-plain/train-gradient", "arc/train-gradient", "table-6"),
+        row("1-D ARC, unseen compositions", "arc-plain/test-gradient", "arc/test-gradient", "table-1"),
+        row("The same, with chained hypotheses", "", "arc/test-chain"),
+        row("Raven's matrices, seen combinations", *seen_ravens, "table-7", "SRAVEN 90%"),
+        row("Unseen ones, trained on 90% of combinations", "", "sraven-90/test-gradient", "table-2", "SRAVEN 90%"),
+        row("Unseen ones, trained on 1%", "", "sraven-1/test-gradient", "table-2", "SRAVEN 1%"),
+        row("Unseen grammars, 14 examples", "plain-tokens/grammar-test-gradient", "grammar/test"),
+    ]
+    return Table("", ["Queries wholly right, with search", "Plain network", "Designed tokens", "The paper's"], rows)
+
+
+def sraven() -> Table:
+    models = ("sraven-90", "sraven-1")
+    rows = []
+    for name, label in SRAVEN.items():
+        rows.append([label, f"`{name}`", *(SCORE.format(**results(f"{model}/{name}")) for model in models)])
+    rows.append(["Training time", "`test-gradient`", *(f"{minutes(f'{m}/test-gradient'):.1f} min" for m in models)])
+    return Table("", ["Designed tokens", "Record", *(f"`{model}`" for model in models)], rows, text_columns=2)
+
+
+def fewer_examples() -> Table:
+    coverage = results("grammar/coverage")
+    rows = []
+    for count, (shown, paired) in enumerate(zip(coverage["words_shown"], coverage["pairing_right"], strict=True), 1):
+        rows.append([str(count), SCORE.format(**results(f"grammar/test-{count}")), f"{shown:.1%}", f"{paired:.1%}"])
+    header = ["Examples", "Queries right", "Queries whose words are all shown", "Episodes whose pairing is right"]
+    return Table("grammar", header, rows, text_columns=0)
+
+
+def grids() -> Table:
+    table = scores("grids", "Tasks", GRIDS, ATTEMPTS)
+    parts = [results("grids/arc-small"), results("grids/arc-large")]
+    sizes = [part["episodes"] for part in parts]
+    shares = [fmean([part[name] for part in parts], sizes) for name in ("accuracy", "accuracy_in_attempts")]
+    whole = ["ARC-AGI-1 evaluation, all", str(sum(sizes)), *(f"{share:.1%}" for share in shares)]
+    return table._replace(rows=[*table.rows, whole])
+
+
+def share(part: float, whole: float) -> str:
+    return f"{part / whole:.1%}" if whole else ""
+
+
+def confidence_tested() -> Table:
+    rows = []
+    for name, label in TESTED.items():
+        claims, right = results(name)["confidence"], results(name)["right"]
+        sure = [mark for claim, mark in zip(claims, right, strict=True) if claim >= 0.8]
+        overall = [share(sum(claims), len(claims)), share(sum(right), len(right))]
+        rows.append([label, *overall, str(len(sure)), share(sum(sure), len(sure)), share(sum(sure), sum(right))])
+    header = ["Test", "Mean confidence", "Right", "At 0.8 or more", "Right among those", "Their share of all right"]
+    return Table("", header, rows)
+
+
+def confidence_fitted() -> Table:
+    rows = [facts(f"confidence/{name}") | {"name": name} for name in SHIPPED_MODELS]
+    columns = {"Model": "`{name}`", "At 0.8 or more": "{confident:,}", "Right among those": "{right_if_confident:.1%}"}
+    return filled("confidence", columns, rows)
+
+
+def tpr_errors() -> Table:
+    "After the last step and averaged over seeds, in the worst of the three tests."
+    rows = []
+    for setting in GRID:
+        result = results(f"tpr/{setting.name}")
+        worst = []
+        for split in SPLITS:
+            tests = [result["errors"][split][test]["curve"] for test in ("test1", "test2", "test3")]
+            worst.append(max(fmean(curve[-1] for curve in curves) for curves in tests))
+        rows.append([f"`{setting.name}`", str(result["parameters"]), *(f"{error:.1e}" for error in worst)])
+    return Table("tpr", ["Setting", "Parameters", *(f"`{split}`" for split in SPLITS)], rows)
+
+
+def tpr_roles() -> Table:
+    cases = [("numerical", "scale_pos"), ("categorical", "square_pos"), ("categorical", "square_red")]
+    rows = []
+    for (interaction, split), architecture in product(cases, ("tpr", "attention", "resnet")):
+        name = f"{interaction}-{architecture}-1x8"
+        seeds = results(f"tpr/{name}")["errors"][split]["test3"]["by_role"]
+        *factors, mixed = [fmean(role) for role in zip(*seeds, strict=True)]
+        rows.append([f"`{name}`", f"`{split}`", f"{max(factors):.1e}", f"{mixed:.1e}"])
+    return Table("tpr", ["Setting", "Split", "Worst of the five factors", "Interaction role"], rows, text_columns=2)
+
+
+# The records of benchmarks/
+
+
+def named(entries: dict[str, Facts]) -> list[Facts]:
+    return [entry | {"name": name} for name, entry in entries.items()]
+
+
+def latent_control() -> Table:
+    measures = {"neighbours": "Nearest neighbour has the same rule", "constituents": "Constituent is in the nearest 3"}
+    rows = [
+        results(f"latent/{model}")[name] | {"model": model, "measure": label}
+        for model, (name, label) in product(("arc-plain", "arc-short"), measures.items())
+    ]
+    shares = {"Trained": "{trained:.1%}", "Untrained": "{untrained:.1%}", "Chance": "{chance:.1%}"}
+    return filled("latent", {"Model": "`{model}`", "Measure": "{measure}"} | shares, rows, text_columns=2)
+
+
+def race() -> Table:
+    runners = results("arc-short/race")
+    rows = []
+    for preset, runner in runners.items():
+        episodes = runner["steps"] * runner["batch_size"]
+        sooner = runners["paper"]["seconds"] / runner["seconds"]
+        rows.append([f"`{preset}`", f"{episodes:,}", f"{runner['seconds']:,.0f}", f"{sooner:.1f}×"])
+    return Table("arc-short/race.json", ["Preset", "Episodes to half right", "Seconds", "Sooner"], rows)
+
+
+def search_speed() -> Table:
+    arms = named(results("benchmark/search")["arms"] | results("benchmark/memory")["arms"])
+    columns = {"Seconds": "{seconds:.1f}", "Solved": "{solved:.1%}", "Peak memory (MiB)": "{peak_megabytes:.0f}"}
+    return filled("benchmark", {"Search": "{name}"} | columns, arms)
+
+
+def layer_speed() -> Table:
+    sizes = {"Case": "{name}", "Width": "{width}", "Tokens": "{tokens}"}
+    ratios = {"Forward": "{forward[ratio]:.2f}×", "Forward and backward": "{forward_and_backward[ratio]:.2f}×"}
+    return filled("benchmark/layers.json", sizes | ratios, named(results("benchmark/layers")))
+
+
+def solve_cost() -> Table:
+    costs = {"Puzzles": "{episodes}", "Core-seconds": "{core_seconds:.0f}", "Peak memory (MiB)": "{peak_mib:.0f}"}
+    return filled("benchmark/solve.json", {"Model": "`{name}`"} | costs, named(results("benchmark/solve")))
+
+
+def scaling() -> Table:
+    runs = [{"ms_per_episode": ""} | run for run in results("files/scaling")["runs"]]
+    times = {"Episodes": "{episodes:,}", "Core-seconds": "{core_seconds:.2f}", "Milliseconds each": "{ms_per_episode}"}
+    return filled("files/scaling.json", times | {"Peak memory (MiB)": "{peak_mib:.1f}"}, runs, text_columns=0)
+
+
+def own_files() -> Table:
+    tuning = results("own-files/tuning")
+    rows = [
+        [f"`{tuning['rule']}`, before", SCORE.format(**tuning["before"])],
+        [f"After {minutes('own-files/tuning'):.1f} core-minutes of fine-tuning", SCORE.format(**tuning["after"])],
+    ]
+    for run in results("own-files/memory")["runs"]:
+        rows.append([f"Peak memory with {run['episodes']:,} episodes", f"{run['peak_mib']:.0f} MiB"])
+    return Table("own-files", ["Measure", "Figure"], rows)
+
+
+def tpr_cost() -> Table:
+    sweeps = results("tpr/cost")
+    columns = {"Objects": "{objects}", "Roles × filler size": "{roles} × {filler_size}"}
+    columns |= {"Literal, seconds": "{seconds[literal]:.4f}", "Direct, seconds": "{seconds[direct]:.4f}"}
+    columns |= {"Literal, numbers": "{largest_tensor[literal]:,}", "Direct, numbers": "{largest_tensor[direct]:,}"}
+    return filled("tpr/cost.json", columns, sweeps["more_objects"] + sweeps["larger_objects"], text_columns=0)
+
+
+# Columns that several tables share, and the label of each record
+
+EXPLAINED = {"Right": SCORE, "Episodes": "{episodes:,}", "Wrong if explained": "{explained_but_wrong:.1%}"}
+ATTEMPTS = {"Number": "{episodes}", "First answer": "{accuracy:.1%}", "One of two": "{accuracy_in_attempts:.1%}"}
+TRAINED = {"Right": SCORE, "Episodes": "{episodes:,}", "Training episodes": "{training[cost][episodes]:,}"}
+QUERIES = {"Number": "{episodes:,}", "Queries right": SCORE, "Examples explained": "{explained:.1%}"}
+
+ARC = {
+    "train-none": "`train`, none",
+    "train-gradient": "`train`, gradient",
+    "test-none": "`test`, none",
+    "test-gradient": "`test`, gradient",
+    "test-chain": "`test`, chain",
+    "unlisted-chain": "`unlisted`, chain",
+    "deep-chain": "`deep`, chain of up to 2",
+    "deep-chain-3": "`deep`, chain of up to 3",
+}
+ARC_SEARCHES = {
+    "adam-0.1": "Adam at 0.1 (the default)",
+    "adam-0.03": "Adam at 0.03",
+    "adam-0.3": "Adam at 0.3",
+    "ascent-0.1": "Plain ascent at 0.1",
+    "starts-3": "Adam at 0.1, three starts",
+}
+ARC_RECIPES = {
+    "base": "None",
+    "paper-kl": "Dirichlet KL weight 0.1, against the loss per token",
+    "no-kl": "No KL",
+    "elementwise": "Element-wise mean",
+    "queries": "Only the query is a target",
+    "search-step": "Only the query, with one search step in training",
+}
+ARC_WIDE = {"families": "Fresh ones from our generators", "benchmark": "Benchmark files 3 and 4"}
+ARC_PLAIN = {
+    "train-none": "Seen rules, no search",
+    "train-gradient": "Seen rules, gradient search",
+    "test-none": "Unseen compositions, no search",
+    "test-gradient": "Unseen compositions, gradient search",
+    "test-noisy": "Unseen compositions, noisy search",
+}
+PAPER_PRESET = {"paper-train-none": "No search", "paper-train-gradient": "At most 30 steps"}
+PLAIN_TOKENS = {
+    "sraven-validation-gradient": "SRAVEN, seen combinations",
+    "sraven-test-gradient": "SRAVEN, unseen combinations of the 90% split",
+    "sraven-test-none": "The same, no search",
+    "grammar-test-gradient": "Unseen grammars, 14 examples",
+    "grammar-test-none": "The same, no search",
+}
+SRAVEN = {
+    "test-gradient": "Unseen combinations",
+    "test-none": "The same, no search",
+    "test-ceiling": "Ceiling on those puzzles",
+    "validation-gradient": "Seen combinations",
+    "validation-ceiling": "Ceiling on those puzzles",
+}
+SRAVEN_TOKENS = {
+    "quick-plain": "Plain: one per value",
+    "quick-open": "Alignment tokens",
+    "quick-isolated": "Alignment tokens, isolated",
+}
+GRAMMAR = {
+    "test": "Test grammars",
+    "test-none": "Test grammars, no search",
+    "lake-baroni": "Episodes from Lake and Baroni's generator",
+    "mini-scan": "MiniSCAN (people: 80.7%)",
+}
+ROWS = {
+    "unread-arc-wide": "Unread rules: `arc-wide`, which knows a list of rules",
+    "unread-one-view": "Unread rules: `rows`, first guess",
+    "unread-no-search": "The same, with views that vote",
+    "unread": "The same, with search too (the default)",
+    "benchmark": "1D-ARC, files 3 and 4 of each family",
+}
+GRIDS = {
+    "mini-arc": "Half of Mini-ARC, written by people",
+    "arc-small": "ARC-AGI-1 evaluation, within 12 × 12",
+    "arc-large": "ARC-AGI-1 evaluation, the others",
+}
+OUTSIDE = {
+    "rows/unread": "One-row rules that language models invented",
+    "rows/benchmark": "36 files of the 1D-ARC benchmark",
+    **{f"grids/{name}": label for name, label in GRIDS.items()},
+}
+TESTED = {
+    "rows/unread": "`rows`, unread rules",
+    "grids/arc-small": "`grids`, ARC within 12 × 12",
+    "grids/arc-large": "`grids`, larger ARC",
+}
+
+TABLES: dict[str, Callable[[], Table]] = {
+    "headline": headline,
+    "outside": lambda: scores("", "Puzzles", OUTSIDE, ATTEMPTS),
+    "arc-plain": lambda: scores("arc-plain", "`arc-plain`", ARC_PLAIN, EXPLAINED),
+    "plain-claims": plain_claims,
+    "plain-figure-6": lambda: grid("Model", f"{PLAIN}/plain-figure-6"),
+    "latent-control": latent_control,
+    "ladder": lambda: grid("Each adds to those above", f"{PLAIN}/ladder"),
+    "paper-preset": lambda: scores("arc-short", "The `paper` preset on seen rules", PAPER_PRESET, TRAINED),
+    "race": race,
+    "plain-other-tasks": lambda: scores("plain-tokens", "Plain tokens", PLAIN_TOKENS, TRAINED),
+    "arc": lambda: scores("arc", "Split and search", ARC, EXPLAINED | {"Core-seconds": "{core_seconds:.0f}"}),
+    "arc-searches": lambda: scores("arc/search", "Search", ARC_SEARCHES),
+    "arc-recipes": lambda: scores("arc/recipes", "Change", ARC_RECIPES),
+    "arc-wide": lambda: scores("arc-wide", "With gradient search", ARC_WIDE),
+    "search-speed": search_speed,
+    "budgets": budgets,
+    "table-1": lambda: comparison("table-1", "1-D ARC"),
+    "table-2-1": lambda: comparison("table-2", "SRAVEN 1%"),
+    "table-2-90": lambda: comparison("table-2", "SRAVEN 90%"),
+    "table-6": lambda: comparison("table-6", "1-D ARC"),
+    "table-7": lambda: comparison("table-7", "SRAVEN 90%"),
+    "figure-6": lambda: grid("Model", f"{CPU}/figure-6"),
+    "figure-3": lambda: grid("By the number of examples", f"{CPU}/figure-3"),
+    "components": lambda: grid("Components for each example", f"{CPU}/components"),
+    "mean": lambda: grid("Mean of the mixtures", f"{CPU}/mean"),
+    "training-search": lambda: grid("Search steps in training", f"{CPU}/training-search"),
+    "methods": methods,
+    "sraven": sraven,
+    "sraven-tokens": lambda: scores("sraven-1", "Tokens", SRAVEN_TOKENS),
+    "grammar": lambda: scores("grammar", "Episodes", GRAMMAR, QUERIES),
+    "fewer-examples": fewer_examples,
+    "rows": lambda: scores("rows", "Puzzles", ROWS, ATTEMPTS | {"First answer": SCORE}),
+    "grids": grids,
+    "pattern": lambda: grid("Model", f"{CPU}/pattern"),
+    "confidence-tested": confidence_tested,
+    "confidence-fitted": confidence_fitted,
+    "solve-cost": solve_cost,
+    "tpr-errors": tpr_errors,
+    "tpr-roles": tpr_roles,
+    "tpr-cost": tpr_cost,
+    "layer-speed": layer_speed,
+    "scaling": scaling,
+    "own-files": own_files,
+}
+
+
+def markdown(table: Table, page: Path) -> str:
+    header, *rows = ["| " + " | ".join(cells) + " |" for cells in [table.header, *table.rows]]
+    rows = [row.replace(" ± 0.0%", "") for row in rows]  # scores that happen to be all alike are not thereby certain
+    rule = "|" + "---|" * table.text_columns + "--:|" * (len(table.header) - table.text_columns)
+    up = "../" if page.parent.name == "docs" else ""
+    return "\n".join([header, rule, *rows, "", f"From [`results/{table.source}`]({up}results/{table.source})."])
+
+
+def refreshed(page: Path) -> str:
+    "The text of `page`, with each of its tables as the records give it."
+    text, *pieces = re.split(r"^<!-- table: (\S+) -->$", page.read_text("utf-8"), flags=re.MULTILINE)
+    for name, following in zip(pieces[::2], pieces[1::2], strict=True):
+        if name not in TABLES:
+            sys.exit(f"{page}: there is no table {name!r}; use {', '.join(TABLES)}")
+        if END not in following:
+            sys.exit(f"{page}: the table {name!r} has no end; put {END} after it")
+        text += f"<!-- table: {name} -->\n\n{markdown(TABLES[name](), page)}\n\n{END}{following.partition(END)[2]}"
+    return text
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(refreshed(page), "utf-8", newline="\n")
