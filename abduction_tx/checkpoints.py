@@ -1,34 +1,42 @@
 """Saving and loading a trained model: a folder of two files, of which nothing is unpickled."""
 
+# The seal on the weights repeats all that decides the model's answers in `model.json`, but for its `search`, which is
+# the user's to edit. docs/formats.md describes both files.
+
 import copy
 import json
 import os
 from dataclasses import dataclass, fields
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from abduction_tx.confidence import calibration_of
 from abduction_tx.config import check_number
 from abduction_tx.errors import AbductionError
 from abduction_tx.models.base import Network
 from abduction_tx.models.config import ModelConfig
 from abduction_tx.models.registry import build_network
-from abduction_tx.sources import fingerprint
-from abduction_tx.storage import as_path, read_versioned, write_together
+from abduction_tx.progress import note
+from abduction_tx.sources import differences, owner_of, upgrade_recipe
+from abduction_tx.storage import as_path, read_versioned, shipped_folder, write_together, writing
 from abduction_tx.tasks.base import Batch, Task
 from abduction_tx.tasks.registry import SHIPPED_MODELS, TASK_NAMES, get_task
 from abduction_tx.tasks.words import Vocabulary, Words
-from abduction_tx.tensor_files import pack_tensors, read_tensors, same_tensors
+from abduction_tx.tensor_files import checksum, pack_tensors, read_tensors
 
-CHECKPOINT_FORMAT = 4
+FORMAT = 5  # of checkpoints and of run folders
 FIRST_SEALED_FORMAT = 3
 DESCRIPTION_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 RUN_FILE = "run.json"  # these two are in a checkpoint that is also a run folder
 STATE_FILE = "state.safetensors"
+
+_ENTRIES = {"task": str, "recipe": dict, "command": str, "cost": dict, "library": dict | None}
+_OPTIONAL_ENTRIES = dict.fromkeys(("source", "search", "held_out", "calibration"), dict)
+_SEALED_ENTRIES = ("calibration", "library", "held_out")  # since format 5
 
 
 @dataclass(frozen=True)
@@ -41,55 +49,21 @@ class Checkpoint:
     library: Batch | None = None  # one training episode per rule, for chained hypotheses
 
 
-ADDED_FIELDS: dict[str, Any] = {
-    # since format 2
-    "arch": "abduction",
-    "joint_examples": False,
-    # since format 3
-    "positions": "absolute",
-    "cross_entropy": "per-token",
-    "gaussian_kl": "per-dimension",
-    "prior_delta": 0.0,
-    "curriculum": 0.0,
-    "search_clip": 0.0,
-}
-_FREE_FIELDS = ("accumulate",)  # may change in the course of a run
+def model_folder(model: str | Path) -> Path:
+    "A shipped model's name always means that model. A folder of the same name is `./rows`, or a `Path`."
+    return shipped_folder("pretrained") / model if model in SHIPPED_MODELS else as_path("model", model)
 
 
-def upgrade_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
-    "A stored recipe in today's terms. What it does say is kept."
-    return ADDED_FIELDS | recipe
-
-
-def owner_of(task: str, recipe: dict[str, Any], source: dict[str, Any] | None = None) -> dict[str, Any]:
-    "What tells one run's files from another's."
-    return {"task": task} | recipe | {"source": fingerprint(source)}
-
-
-def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
-    "How a `stored` owner differs from the `wanted` one, such as `seed 0, not 1`. Empty if they are the same run."
-    found = upgrade_recipe(stored)
-    changed = [name for name in wanted if name not in _FREE_FIELDS and found.get(name) != wanted[name]]
-    return "; ".join(f"{name} {found.get(name)}, not {wanted[name]}" for name in changed)
-
-
-_DESCRIPTION_TYPES: dict[str, Any] = {"task": str, "recipe": dict, "command": str, "cost": dict, "library": dict | None}
+def model_name(folder: Path) -> str:
+    "What a stored command calls the model in `folder`. Models get shared, so it does not say where that was."
+    is_namesake = folder.name in SHIPPED_MODELS and folder.resolve() != model_folder(folder.name).resolve()
+    return f"./{folder.name}" if is_namesake else folder.name
 
 
 def read_description(folder: Path) -> dict[str, Any]:
     "A checkpoint's `model.json`, with its recipe upgraded."
-    path = folder / DESCRIPTION_FILE
-    description = read_versioned(path, CHECKPOINT_FORMAT, tuple(_DESCRIPTION_TYPES))
-    for key, kind in _DESCRIPTION_TYPES.items():
-        if not isinstance(description[key], kind):
-            raise AbductionError(f"{path}: damaged: its {key} is of the wrong kind; restore it from a copy")
-    if not isinstance(description.get("source", {}), dict):
-        raise AbductionError(f"{path}: damaged: its source is of the wrong kind; restore it from a copy")
+    description = read_versioned(folder / DESCRIPTION_FILE, FORMAT, _ENTRIES, _OPTIONAL_ENTRIES)
     return description | {"recipe": upgrade_recipe(description["recipe"])}
-
-
-def described_owner(description: dict[str, Any]) -> dict[str, Any]:
-    return owner_of(description["task"], description["recipe"], description.get("source"))
 
 
 def _mismatch(folder: Path, cause: object) -> AbductionError:
@@ -99,32 +73,20 @@ def _mismatch(folder: Path, cause: object) -> AbductionError:
 
 
 def _read_weights(folder: Path, description: dict[str, Any]) -> dict[str, Tensor]:
-    stored = read_tensors(folder / WEIGHTS_FILE)
-    if stored.owner is None:
+    "The weights, if their seal agrees with the `description`. The seal says what it covers, not the format's number."
+    weights, owner = read_tensors(folder / WEIGHTS_FILE)
+    if owner is None:
         if description["format"] >= FIRST_SEALED_FORMAT:
             raise _mismatch(folder, "they have no checksum")
-    elif changed := differences(stored.owner, described_owner(description)):
+        return weights
+    if changed := differences(owner, owner_of(description)):
         raise _mismatch(folder, f"they were trained with {changed}")
-    return stored.tensors
-
-
-_NAMES_BEFORE_FOLDERS = ("arc", "arc-wide", "sraven-90", "sraven-1", "grammar")
-
-
-def shipped_model_folder(name: str) -> Path:
-    return Path(str(files("abduction_tx"))) / "pretrained" / name
-
-
-def _find(model: str | Path) -> Path:
-    folder = as_path("model", model)
-    holds_a_model = os.path.lexists(folder / DESCRIPTION_FILE) or os.path.lexists(folder / RUN_FILE)
-    if model in _NAMES_BEFORE_FOLDERS or (model in SHIPPED_MODELS and not holds_a_model):
-        folder = shipped_model_folder(str(model))
-    if not os.path.isfile(folder / DESCRIPTION_FILE):
-        raise AbductionError(
-            f"{model}: not a model; use {', '.join(SHIPPED_MODELS)}, or a folder that holds model.json"
-        )
-    return folder
+    for name, sealed in owner.get("entries", {}).items():
+        # A run adds a library and a score at its end, and may have been killed between renaming the two files.
+        is_to_come = name != "calibration" and description.get(name) is None and (folder / STATE_FILE).exists()
+        if description.get(name) != sealed and not is_to_come:
+            raise _mismatch(folder, f"its {name} has been changed")
+    return weights
 
 
 def _choose_task(folder: Path, description: dict[str, Any], given: Task | None) -> Task:
@@ -147,19 +109,19 @@ def _choose_task(folder: Path, description: dict[str, Any], given: Task | None) 
     return given
 
 
-def _read_config(recipe: dict[str, Any], weights: dict[str, Tensor]) -> ModelConfig:
+def _read_network(task: Task, recipe: dict[str, Any], weights: dict[str, Tensor]) -> Network:
     "Sizes are checked against the weights first, so that a damaged file cannot ask for all the memory there is."
     config = ModelConfig(**{field.name: recipe[field.name] for field in fields(ModelConfig)})
     largest = max(size for tensor in weights.values() for size in tensor.shape)
-    layers = config.encoder_layers + config.decoder_layers
-    if max(config.width, config.hidden) > largest or layers > len(weights):
+    if max(config.width, config.hidden) > largest or config.encoder_layers + config.decoder_layers > len(weights):
         raise ValueError("the recipe is larger than the weights")
-    return config
+    with torch.random.fork_rng([]):
+        network = build_network(task, config)
+    network.load_state_dict(weights)
+    return network.requires_grad_(False).eval()
 
 
-def _read_library(stored: dict[str, Any] | None, task: Task) -> Batch | None:
-    if stored is None:
-        return None
+def _read_library(stored: dict[str, Any], task: Task) -> Batch:
     symbols = torch.tensor([stored["inputs"], stored["outputs"]], dtype=torch.long)
     inputs, outputs = symbols  # each [rules, pairs, length]
     if inputs.ndim != 3 or len(inputs) != len(stored["rules"]) or inputs.shape[-1] > task.input_length:
@@ -173,27 +135,29 @@ def task_as_trained(task: Task, info: dict[str, Any]) -> Task:
     "A model that learned from files is not asked under views if it never saw any, or if it does better without."
     never_saw_views = info.get("source", {}).get("options", {}).get("augment") == 0
     better_without = info.get("held_out", {}).get("views") == 1
-    if not (never_saw_views or better_without):
-        return task
-    task = copy.copy(task)
-    task.search = task.search | {"views": 1}
+    if never_saw_views or better_without:
+        task = copy.copy(task)
+        task.search = task.search | {"views": 1}
     return task
 
 
 def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
     "A shipped model by name, or a folder. A model of a task of your own needs that `task`."
-    folder = _find(model)
+    folder = model_folder(model)
+    if not os.path.isfile(folder / DESCRIPTION_FILE):
+        raise AbductionError(f"{model}: not a model; use {', '.join(SHIPPED_MODELS)}, or a folder with a model.json")
+    if model in SHIPPED_MODELS and os.path.isfile(Path(model, DESCRIPTION_FILE)):
+        note(f"{model} is the shipped model; for the folder of that name, write ./{model}")
     description = read_description(folder)
     task = _choose_task(folder, description, task)
     weights = _read_weights(folder, description)
     recipe = description["recipe"]
     try:
+        calibration_of(description)
         check_number("seed", recipe["seed"])
         task = task_as_trained(task.seeded(recipe["seed"]), description)
-        with torch.random.fork_rng([]):
-            network = build_network(task, _read_config(recipe, weights))
-        network.load_state_dict(weights)
-        library = _read_library(description["library"], task)
+        network = _read_network(task, recipe, weights)
+        library = None if description["library"] is None else _read_library(description["library"], task)
     except KeyError as error:
         raise _mismatch(folder, f"it lacks {error}") from error
     except (AttributeError, TypeError, ValueError, OverflowError) as error:
@@ -203,60 +167,61 @@ def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
     if not all(parameter.isfinite().all() for parameter in network.parameters()):
         raise AbductionError(f"{folder}: damaged weights: some are NaN or infinite; restore them from a copy")
     info = {key: value for key, value in description.items() if key not in ("task", "library")}
-    info["format"] = CHECKPOINT_FORMAT
-    return Checkpoint(network.requires_grad_(False).eval(), task, info, library)
+    return Checkpoint(network, task, info | {"format": FORMAT}, library)
 
 
-def description_text(description: dict[str, Any]) -> str:
-    "The text of a `model.json`: one entry a line."
+def _write_files(folder: Path, description: dict[str, Any], weights: dict[str, Tensor]) -> None:
+    calibration_of(description)  # what could not be loaded is not written
+    description = description | {"format": FORMAT}
     lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in description.items()]
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+    text = "{\n" + ",\n".join(lines) + "\n}\n"
+    owner = owner_of(description) | {"entries": {name: description.get(name) for name in _SEALED_ENTRIES}}
+    write_together({folder / WEIGHTS_FILE: pack_tensors(weights, owner), folder / DESCRIPTION_FILE: text.encode()})
 
 
 def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     "Write the two files into a folder that is known to be ours."
-    description = {**checkpoint.info, "format": CHECKPOINT_FORMAT, "task": checkpoint.task.name, "library": None}
-    if checkpoint.library is not None:
-        description["library"] = {
-            "rules": checkpoint.library.rules,
-            "inputs": checkpoint.library.inputs.tolist(),
-            "outputs": checkpoint.library.outputs.tolist(),
-        }
-    text = description_text(description)
-    weights = pack_tensors(checkpoint.network.state_dict(), described_owner(description))
-    write_together({folder / WEIGHTS_FILE: weights, folder / DESCRIPTION_FILE: text.encode()})
+    description = checkpoint.info | {"task": checkpoint.task.name, "library": None}
+    if (library := checkpoint.library) is not None:
+        stored = {"rules": library.rules, "inputs": library.inputs.tolist(), "outputs": library.outputs.tolist()}
+        description["library"] = stored
+    _write_files(folder, description, checkpoint.network.state_dict())
 
 
-def _holds_weights(folder: Path, checkpoint: Checkpoint) -> bool:
+def set_calibration(folder: Path, calibration: dict[str, float]) -> None:
+    "Replace the calibration of the model in `folder`, and seal it anew. Its weights stay as they are stored."
+    description = read_description(folder)
+    _write_files(folder, description | {"calibration": calibration}, _read_weights(folder, description))
+
+
+def holds_weights(folder: Path, network: Network) -> bool:
+    "Are the weights in `folder` those of this network?"
     try:
-        return same_tensors(read_tensors(folder / WEIGHTS_FILE).tensors, checkpoint.network.state_dict())
+        weights, _ = read_tensors(folder / WEIGHTS_FILE)
     except AbductionError:
         return False
+    return checksum(weights, {}) == checksum(network.state_dict(), {})
 
 
-def _check_replaceable(folder: Path, checkpoint: Checkpoint) -> None:
+def save_checkpoint(checkpoint: Checkpoint, folder: str | Path) -> None:
+    "Save beside other files, or over an earlier checkpoint. Other programs use the same two names, so theirs are safe."
+    folder = as_path("folder", folder)
+    has_description = os.path.lexists(folder / DESCRIPTION_FILE)
+    is_same_model = holds_weights(folder, checkpoint.network)
+    if os.path.lexists(folder / RUN_FILE) or os.path.lexists(folder / STATE_FILE):
+        if is_same_model and has_description:
+            return
+        raise AbductionError(f"{folder}: holds a training run that saving would overwrite; use a new folder")
     try:
-        if os.path.lexists(folder / DESCRIPTION_FILE):
+        if has_description:
             read_description(folder)
-        if os.path.lexists(folder / WEIGHTS_FILE) and not _holds_weights(folder, checkpoint):
+        if os.path.lexists(folder / WEIGHTS_FILE) and not is_same_model:
             _read_weights(folder, read_description(folder))
     except AbductionError as error:
         raise AbductionError(
             f"{folder}: saving would overwrite a {DESCRIPTION_FILE} or {WEIGHTS_FILE} that is not part of a sound "
             "checkpoint; use a new folder"
         ) from error
-
-
-def save_checkpoint(checkpoint: Checkpoint, folder: str | Path) -> None:
-    "Save in a new folder, beside other files, or over an earlier checkpoint."
-    folder = as_path("folder", folder)
-    if os.path.lexists(folder / RUN_FILE) or os.path.lexists(folder / STATE_FILE):
-        if _holds_weights(folder, checkpoint) and os.path.lexists(folder / DESCRIPTION_FILE):
-            return  # the run has saved this very model
-        raise AbductionError(f"{folder}: holds a training run that saving would overwrite; use a new folder")
-    _check_replaceable(folder, checkpoint)
-    try:
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         write_checkpoint(checkpoint, folder)
-    except OSError as error:
-        raise AbductionError(f"{folder}: cannot write ({error.strerror}); choose another place") from error

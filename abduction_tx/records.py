@@ -24,7 +24,7 @@ def read_record(name: str | Path) -> dict[str, Any]:
     shipped = results_folder() / f"{name}.json"
     if path.suffix != ".json" and (os.path.isfile(shipped) or not os.path.isfile(path)):
         path = shipped
-    return read_versioned(path, RECORD_FORMAT, ("results",))
+    return read_versioned(path, RECORD_FORMAT, {"results": object})
 
 
 def check_record_path(path: str | Path) -> None:
@@ -45,7 +45,7 @@ def _is_record(path: Path) -> bool:
     if not path.is_file():  # such as a pipe, which would keep a reader waiting
         return False
     try:
-        read_versioned(path, RECORD_FORMAT, ("command", "hardware", "results"))
+        read_versioned(path, RECORD_FORMAT, {"command": str, "hardware": dict, "results": object})
     except AbductionError:
         return False
     return True

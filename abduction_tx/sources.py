@@ -1,60 +1,76 @@
-"""Tells whether two runs had the same files and the same first model, and lists the runs behind a model."""
+"""What a model came from: its task, its recipe, and its *source*, which lists any files and any first model."""
+
+# Files and models are known by their checksums, so they may be moved or renamed in the course of a run, but not
+# changed.
 
 import hashlib
 import json
 from typing import Any
 
-_ONLY_FOR_PEOPLE = ("name", "history")
+# A recipe that was stored before a field existed gets the value that keeps its behaviour, whatever today's default
+# is. A new field of `Recipe` or `ModelConfig` needs a line here.
+ADDED_FIELDS: dict[str, Any] = {
+    # since format 2
+    "arch": "abduction",
+    "joint_examples": False,
+    # since format 3
+    "positions": "absolute",
+    "cross_entropy": "per-token",
+    "gaussian_kl": "per-dimension",
+    "prior_delta": 0.0,
+    "curriculum": 0.0,
+    "search_clip": 0.0,
+}
+
+
+def upgrade_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
+    return ADDED_FIELDS | recipe
 
 
 def _essence(value: Any) -> Any:
+    "A source without what is only for people."
     if isinstance(value, dict):
-        return {key: _essence(part) for key, part in value.items() if key not in _ONLY_FOR_PEOPLE}
+        return {key: _essence(part) for key, part in value.items() if key not in ("name", "history")}
     return [_essence(part) for part in value] if isinstance(value, list) else value
 
 
-def fingerprint(source: dict[str, Any] | None) -> str | None:
-    "A short text that is the same for sources that would train the same model."
-    if source is None:
-        return None
-    return hashlib.sha256(json.dumps(_essence(source), sort_keys=True).encode()).hexdigest()[:16]
+def owner_of(description: dict[str, Any]) -> dict[str, Any]:
+    "What tells one run's files from another's, given its `model.json` or `run.json`."
+    source = _essence(description.get("source"))
+    fingerprint = hashlib.sha256(json.dumps(source, sort_keys=True).encode()).hexdigest()[:16]
+    return {"task": description["task"]} | description["recipe"] | {"source": None if source is None else fingerprint}
 
 
-def _change(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
+def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
+    "How a `stored` owner differs from the `wanted` one, such as `seed 0, not 1`. Only `accumulate` may change."
+    found = upgrade_recipe(stored)
+    changed = [name for name in wanted if name != "accumulate" and found.get(name) != wanted[name]]
+    return "; ".join(f"{name} {found.get(name)}, not {wanted[name]}" for name in changed)
+
+
+def source_change(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
+    "How a run's `stored` source differs from the `wanted` one, in words that follow 'a run'. Empty if it does not."
+    if _essence(stored) == _essence(wanted):
+        return ""
     if _essence(stored.get("init")) != _essence(wanted.get("init")):
         if "init" not in stored:
             return "that started from random weights"
         return f"that started from the model {stored['init']['name']}, as it was then"
     if "files" not in stored:
         return "that does not train on files"
-    if len(stored["files"]) != len(wanted.get("files", [])):
-        return "on the files " + ", ".join(file["name"] for file in stored["files"][:5])
-    for before, now in zip(stored["files"], wanted["files"], strict=True):
-        if before["sha256"] != now["sha256"] and before["name"] == now["name"]:
-            return f"on {before['name']}, which has changed since"
-        if before["sha256"] != now["sha256"]:
-            return f"on {before['name']}, not on {now['name']}"
-    for name, value in wanted["options"].items():
-        if stored["options"][name] != value:
-            return f"with {name} {stored['options'][name]}, not {value}"
-    return "that read its files differently"
-
-
-def source_change(stored: Any, wanted: dict[str, Any] | None) -> str:
-    "How a run's `stored` source differs from the `wanted` one, in words that follow 'a run'. Empty if it does not."
-    if fingerprint(stored) == fingerprint(wanted):
-        return ""
-    try:
-        return _change(stored or {}, wanted or {})
-    except (AttributeError, KeyError, TypeError):
-        return "whose source is damaged"
+    if _essence(stored["files"]) != _essence(wanted.get("files")):
+        changed = [file for file in stored["files"] if _essence(file) not in _essence(wanted.get("files", []))]
+        names = ", ".join(file["name"] for file in (changed or stored["files"])[:5])
+        return f"on {names}, which has changed since or is not given" if changed else f"on the files {names}"
+    options = differences(stored["options"], wanted["options"])
+    return f"with {options}" if options else "that read its files differently"
 
 
 _ADDED_UP = ("steps", "episodes", "seconds", "core_seconds")
 
 
 def runs_behind(info: dict[str, Any]) -> list[dict[str, Any]]:
-    "The command and the cost of every run that went into a model, oldest first."
+    "The command and the cost of every run that went into a model, oldest first. Its own `cost` is the last's."
     init = info.get("source", {}).get("init")
     earlier = runs_behind(init["history"]) if init else []
     return [*earlier, {"command": info["command"], "cost": info["cost"]}]

@@ -3,7 +3,7 @@
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,17 @@ def as_path(name: str, value: Any) -> Path:
     return Path(value)
 
 
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    "Turns a failure to write `path` into a message."
+    try:
+        yield
+    except OSError as error:
+        raise AbductionError(f"{path}: cannot write ({error.strerror}); choose another place") from error
+
+
 def write_together(contents: dict[Path, bytes]) -> None:
-    "Write several files, and only when all are on the disk rename them into place, in order."
+    "Write each file beside its place, and only when all are on the disk rename them into place, in order."
     partials = {path: path.parent / f".abduction_tx-{secrets.token_hex(8)}.partial" for path in contents}
     try:
         for path, partial in partials.items():
@@ -52,8 +61,10 @@ def remove_partial_files(folder: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def read_versioned(path: Path, newest: int, keys: tuple[str, ...]) -> dict[str, Any]:
-    "The JSON object in `path`, which must have `keys` and a format no later than `newest`."
+def read_versioned(
+    path: Path, newest: int, required: Mapping[str, Any], optional: Mapping[str, Any] = {}
+) -> dict[str, Any]:
+    "The JSON object in `path`, which must have a format no later than `newest`, and entries of these types."
     try:
         content = json.loads(path.read_bytes())
     except OSError as error:
@@ -65,8 +76,11 @@ def read_versioned(path: Path, newest: int, keys: tuple[str, ...]) -> dict[str, 
         raise AbductionError(f"{path}: has no format version, so abduction_tx did not write it")
     if version > newest:
         raise AbductionError(f"{path}: format {version} is newer than {newest}; upgrade abduction_tx")
-    if missing := [key for key in keys if key not in content]:
+    if missing := [key for key in required if key not in content]:
         raise AbductionError(f"{path}: lacks {', '.join(missing)}; restore it from a copy")
+    for key, kind in {**required, **optional}.items():
+        if key in content and not isinstance(content[key], kind):
+            raise AbductionError(f"{path}: damaged: its {key} is of the wrong kind; restore it from a copy")
     return content
 
 
@@ -79,7 +93,7 @@ class FolderBusy(AbductionError):
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    "Make `folder` if need be, and hold it. Raises `FolderBusy` at once if another process does."
+    "Make `folder` if need be, and hold it until the block or the process ends. Raises `FolderBusy` if another does."
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder.resolve() / LOCK_FILE, is_singleton=True)
     try:
@@ -93,8 +107,6 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def shipped_folder(name: str) -> Path:
-    "The repository's `results`, `nbs`, `examples` or `docs`: inside the package if installed, beside it in a checkout."
-    import abduction_tx
-
-    package = Path(abduction_tx.__file__).parent
+    "A folder of the package. In a checkout, `results`, `nbs`, `examples` and `docs` are beside the package."
+    package = Path(__file__).parent
     return package / name if (package / name).is_dir() else package.parent / name

@@ -1,8 +1,10 @@
-"""Safetensors files that carry a checksum, and say which run they belong to."""
+"""Safetensors files that carry a *seal*: what they belong to, and a checksum of that and of the tensors."""
+
+# The format notices a file that is cut short, but not numbers that have changed. Each file vouches for itself, so a
+# crash between two files of one save spoils neither.
 
 import hashlib
 import json
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -31,38 +33,20 @@ def pack_tensors(tensors: dict[str, Tensor], owner: dict[str, Any]) -> bytes:
     return safetensors.torch.save(tensors, metadata={_SEAL: json.dumps(seal)})
 
 
-_EMPTY_SECTOR = bytes(512)
-
-
-@dataclass(frozen=True)
-class TensorFile:
-    "What a file holds."
-
-    tensors: dict[str, Tensor]
-    owner: dict[str, Any] | None  # `None` if the file has no seal
-
-
-def read_tensors(path: Path) -> TensorFile:
-    "Everything in a safetensors file, unless it is damaged."
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any] | None]:
+    "The tensors of a file that is not damaged, and their owner, which is `None` if it is too old to have a seal."
     try:
-        content = path.read_bytes()
-        tensors = safetensors.torch.load(content)
-        header_length = int.from_bytes(content[:8], "little")
-        metadata = json.loads(content[8 : 8 + header_length]).get("__metadata__") or {}
-        seal = json.loads(metadata[_SEAL]) if _SEAL in metadata else None
-        owner = None if seal is None else dict(seal["owner"])
+        with safetensors.safe_open(path, "pt") as file:
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+            seal = json.loads((file.metadata() or {}).get(_SEAL, "null"))
+        if seal is None:
+            if path.read_bytes().endswith(bytes(512)):  # as a copy that stopped early does, and trained numbers never
+                raise AbductionError(f"{path}: damaged: it ends in zeros; restore it from a copy")
+            return tensors, None
+        if seal["sha256"] != checksum(tensors, seal["owner"]):
+            raise AbductionError(f"{path}: damaged: it does not match its checksum; restore it from a copy")
+        return tensors, seal["owner"]
     except OSError as error:
-        raise AbductionError(f"{path}: {error.strerror}") from error
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise AbductionError(f"{path}: missing or unreadable; restore it from a copy") from error
+    except (safetensors.SafetensorError, json.JSONDecodeError, KeyError, TypeError, RuntimeError) as error:
         raise AbductionError(f"{path}: truncated or not a safetensors file; restore it from a copy") from error
-    if seal is None or owner is None:
-        if content.endswith(_EMPTY_SECTOR):
-            raise AbductionError(f"{path}: damaged: it ends in zeros; restore it from a copy")
-    elif seal.get("sha256") != checksum(tensors, owner):
-        raise AbductionError(f"{path}: damaged: it does not match its checksum; restore it from a copy")
-    return TensorFile(tensors, owner)
-
-
-def same_tensors(first: dict[str, Tensor], second: dict[str, Tensor]) -> bool:
-    "Do they have the same names, and under each the same numbers?"
-    return first.keys() == second.keys() and all(torch.equal(first[name].cpu(), second[name].cpu()) for name in first)

@@ -4,7 +4,9 @@ The files in fixtures/ stand for those on users' disks. Never regenerate them: m
 """
 
 import json
+import math
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -13,10 +15,10 @@ import pytest
 import safetensors.torch
 import torch
 
-from abduction_tx import AbductionError, get_task, load, train
+from abduction_tx import AbductionError, Hardware, get_task, load, train
+from abduction_tx.checkpoints import model_folder, set_calibration
 from abduction_tx.io.files import read_episodes
 from abduction_tx.records import read_record
-from abduction_tx.tasks.registry import SHIPPED_MODELS
 from abduction_tx.training.recipes import Recipe
 from abduction_tx.training.runs import read_metrics
 from abduction_tx.viz import plot_metrics
@@ -49,11 +51,11 @@ def test_the_checkpoint_opens_and_still_solves_its_puzzle():
     assert model.solve(PUZZLE, "chain", steps=1, depth=1).search == "chain"
 
 
-def test_format_1_is_read_as_the_abduction_transformer_and_saved_as_format_4(tmp_path):
+def test_format_1_is_read_as_the_abduction_transformer_and_saved_as_format_5(tmp_path):
     old = load(FIXTURES / "checkpoint")
     old.save(tmp_path)
     stored, new = json.loads((FIXTURES / "checkpoint" / "model.json").read_text()), load(tmp_path)
-    assert (stored["format"], json.loads((tmp_path / "model.json").read_text())["format"]) == (1, 4)
+    assert (stored["format"], json.loads((tmp_path / "model.json").read_text())["format"]) == (1, 5)
     assert new.info["recipe"] == stored["recipe"] | {"arch": "abduction", "joint_examples": False} | RELEASED
     assert new.solve(PUZZLE, "none") == old.solve(PUZZLE, "none")
 
@@ -75,7 +77,7 @@ def test_the_checkpoint_of_format_2_opens_as_its_baseline():
 def test_the_run_resumes(tmp_path, version):
     run = shutil.copytree(FIXTURES.with_name(version) / "run", tmp_path / "run")
     stored, before = json.loads((run / "run.json").read_text()), read_metrics(run)
-    train(stored["task"], run, log_every=1, progress=False, **stored["recipe"])
+    train(stored["task"], run, log_every=1, progress=False, hardware=Hardware("cpu"), **stored["recipe"])
     assert len(before) == 2 and read_metrics(run)[:2] == before
     assert [entry["step"] for entry in read_metrics(run)] == [1, 2, 3, 4]
     assert load(run).info["cost"]["steps"] == 4
@@ -84,7 +86,7 @@ def test_the_run_resumes(tmp_path, version):
     plt.close(curves[0].figure)
 
 
-@pytest.mark.parametrize("version", ["format_1", "format_2", "format_3"])
+@pytest.mark.parametrize("version", ["format_1", "format_2", "format_3", "format_4", "format_5"])
 def test_a_stored_recipe_gets_every_field_of_todays(version):
     assert load(FIXTURES.with_name(version) / "run").info["recipe"].keys() == Recipe().flat().keys()
 
@@ -129,9 +131,9 @@ def test_weights_that_are_not_numbers(folder):
 
 
 def test_a_newer_format(folder):
-    edit(folder, format=5)
+    edit(folder, format=6)
     for read in (lambda: load(folder), lambda: read_record(folder / "model.json")):
-        with pytest.raises(AbductionError, match="format 5 is newer than [14]; upgrade"):
+        with pytest.raises(AbductionError, match="format 6 is newer than [15]; upgrade"):
             read()
 
 
@@ -222,9 +224,73 @@ def test_a_model_cannot_be_saved_just_anywhere(folder, place, message):
         load(folder).save(place and folder / place)
 
 
-@pytest.mark.parametrize("name", SHIPPED_MODELS)
-def test_a_folder_hides_a_shipped_model_unless_that_was_a_released_task(tmp_path, monkeypatch, name):
+@pytest.mark.parametrize("name", ["arc", "rows", "arc-lpn"])
+def test_a_shipped_name_means_the_shipped_model_whatever_folders_there_are(tmp_path, monkeypatch, capsys, name):
     monkeypatch.chdir(tmp_path)
+    shipped = load(name).info
     ours = load(shutil.copytree(FIXTURES / "checkpoint", tmp_path / name)).info
-    assert load(f"./{name}").info == ours
-    assert (load(name).info == ours) == (name not in ("arc", "arc-wide", "sraven-90", "sraven-1", "grammar"))
+    assert load(f"./{name}").info == load(Path(name)).info == ours and not capsys.readouterr().err
+    assert load(name).info == shipped and f"write ./{name}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("version", ["format_4", "format_5"])
+def test_a_calibrated_checkpoint_opens_whole(version):
+    model = load(FIXTURES.with_name(version) / "checkpoint")
+    assert model.info["calibration"] == {"odds": 1.5, "always": -1.0} and model.solve(PUZZLE, "none").correct
+    assert torch.equal(model.checkpoint.library.inputs, load(FIXTURES / "checkpoint").checkpoint.library.inputs)
+
+
+@pytest.fixture
+def sealed(tmp_path):
+    return shutil.copytree(FIXTURES.with_name("format_5") / "checkpoint", tmp_path / "sealed")
+
+
+@pytest.mark.parametrize("format", [5, 4, 1])
+@pytest.mark.parametrize("entry", ["calibration", "no calibration", "library", "no library", "held_out"])
+def test_the_seal_covers_whatever_changes_answers(sealed, entry, format):
+    description = json.loads((sealed / "model.json").read_text()) | {"format": format}
+    match entry:
+        case "calibration":
+            description["calibration"]["always"] = 9.0
+        case "no calibration":
+            del description["calibration"]
+        case "library":
+            description["library"]["rules"].reverse()
+        case "no library":
+            description["library"] = None
+        case "held_out":
+            description["held_out"] = {"views": 1}
+    (sealed / "model.json").write_text(json.dumps(description))
+    with pytest.raises(AbductionError, match=f"mismatched files.*its {entry.split()[-1]} has been changed"):
+        load(sealed)
+
+
+def test_a_calibration_cannot_be_added_by_hand(tmp_path):
+    load(FIXTURES / "checkpoint").save(tmp_path)
+    edit(tmp_path, calibration={"always": 9.0})
+    with pytest.raises(AbductionError, match="its calibration has been changed"):
+        load(tmp_path)
+
+
+def test_the_search_may_be_edited_and_the_file_laid_out_anew(sealed):
+    edit(sealed, search={"steps": 3}, calibration={"always": -1, "odds": 1.5})
+    assert load(sealed).solver("gradient").options["steps"] == 3
+
+
+@pytest.mark.parametrize("calibration", [None, [], {"odds": "high"}, {"odds": math.nan}, {"odds": 10**400}])
+def test_a_damaged_calibration_is_refused_on_loading_even_without_a_seal(folder, calibration):
+    edit(folder, calibration=calibration)
+    with pytest.raises(AbductionError, match=f"^{re.escape(str(folder))}"):
+        load(folder)
+
+
+@pytest.mark.parametrize("original", [FIXTURES / "checkpoint", model_folder("rows")], ids=["unsealed", "float16"])
+def test_a_new_calibration_is_sealed_beside_the_same_weights(tmp_path, original):
+    folder = shutil.copytree(original, tmp_path / "model")
+    set_calibration(folder, {"odds": 2.0})
+    assert load(folder).info == load(original).info | {"calibration": {"odds": 2.0}}
+    before, after = (safetensors.torch.load_file(place / "weights.safetensors") for place in (original, folder))
+    torch.testing.assert_close(after, before, rtol=0, atol=0)
+    edit(folder, calibration={"odds": 3.0})
+    with pytest.raises(AbductionError, match="its calibration has been changed"):
+        load(folder)

@@ -5,19 +5,22 @@ import hashlib
 import json
 import shlex
 import shutil
+import subprocess
+import sys
+import tempfile
 import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 import torch
 
 from abduction_tx import AbductionError, Episode, Hardware, Pair, evaluate, get_task, load, train, write_episodes
 from abduction_tx.cli import main
-from abduction_tx.experiments import own_files
 from abduction_tx.marking import Mark, QueryMark
-from abduction_tx.records import read_record
+from abduction_tx.tasks import store
 from abduction_tx.training import held_out
 from abduction_tx.training.plans import make_request, planned
 
@@ -25,7 +28,23 @@ FIXTURES = Path(__file__).parent / "fixtures"
 OLD_MODEL = FIXTURES / "format_1" / "checkpoint"
 SHORT = {"steps": 4, "batch_size": 2, "log_every": 1, "progress": False, "hardware": Hardware("cpu")}
 TINY = SHORT | {"width": 8, "heads": 1, "hidden": 8, "encoder_layers": 1, "decoder_layers": 1}
-ROWS = own_files.draw("borrowed-tail", 10, seed=0)
+
+
+def reversals(count, length=16):
+    chance = Random(0)
+    rows = ([chance.randrange(10) for _ in range(length)] for _ in range(count))
+    return [Pair(row, row[::-1]) for row in rows]
+
+
+def in_fours(pairs):
+    return [Episode(pairs[start : start + 3], pairs[start + 3 : start + 4]) for start in range(0, len(pairs), 4)]
+
+
+def pairs_of(episodes):
+    return {pair for episode in episodes for pair in episode.examples + episode.queries}
+
+
+ROWS = in_fours(reversals(40))
 
 
 @pytest.fixture(autouse=True)
@@ -132,8 +151,7 @@ def test_workers_draw_the_same_episodes():
 def test_held_out_episodes_are_never_drawn_even_if_given_twice():
     write_episodes("twice.jsonl", ROWS + [replace(each, examples=each.examples[::-1]) for each in ROWS])
     with plan_for("twice.jsonl", held_out=0.3, augment=0, batch_size=8, **SMALL) as plan:
-        seen = {pair for episode in drawn(plan, 12) for pair in episode.examples + episode.queries}
-        kept_back = {pair for each in plan.dataset.stored.fetch_held_out(99) for pair in each.examples + each.queries}
+        seen, kept_back = pairs_of(drawn(plan, 12)), pairs_of(plan.held_out)
     assert (len(seen), len(kept_back)) == (7 * 4, 3 * 4) and not seen & kept_back
 
 
@@ -148,16 +166,104 @@ def test_augmentation_can_be_switched_off():
     assert changed(augment=0) > 0.5 > changed(regroup=False) > 0
 
 
-def test_views_are_kept_only_if_they_were_learned_and_do_no_harm(monkeypatch):
-    views = get_task("rows").search["views"]
+def dealt_from(pool, count):
+    chance = Random(0)
+    return [episode for _ in range(count) for episode in in_fours(chance.sample(pool, 4))]
+
+
+@pytest.mark.parametrize(
+    "episodes",
+    [
+        dealt_from(reversals(80), 60),
+        in_fours(reversals(120) + reversals(120)[::-1]),
+        [Episode(reversals(3), [pair]) for pair in reversals(40)],
+        [Episode(each.examples, [*each.queries, each.examples[0]]) for each in in_fours(reversals(120))],
+        dealt_from([Pair([[*pair.input]], [[*pair.output]]) for pair in reversals(60)] + reversals(60), 40),
+    ],
+    ids=["a pool", "dealt twice", "the same examples", "a query that is an example", "as rows and as grids"],
+)
+def test_no_held_out_pair_is_trained_on(episodes):
+    def flat(pairs):
+        return [np.ravel([pair.input, pair.output]).tobytes() for pair in pairs]
+
+    with planned(make_request(episodes, None, None, "quick", SMALL | {"held_out": 0.3}), Path("run")) as plan:
+        stored = plan.dataset.stored
+        trained = pairs_of(stored.fetch(number for numbers in stored.by_shape for number in numbers))
+    asked = flat(query for episode in plan.held_out for query in episode.queries)
+    assert 0 < len(asked) == len(set(asked)) and not set(asked) & set(flat(trained))
+    assert not any(query in episode.examples for episode in plan.held_out for query in episode.queries)
+    assert stored.withheld <= 0.3 * len(episodes) + 0.5
+
+
+def test_no_view_makes_a_held_out_pair():
+    pairs = [Pair([first, 0], [0, first]) for first in range(1, 10)]
+    episodes = [Episode([Pair([0, 0], [0, 0])], [pair]) for pair in pairs]
+    with planned(make_request(episodes, None, None, "quick", SMALL | {"augment": 1}), Path("run")) as plan:
+        (kept_back,) = plan.held_out
+        assert pairs_of(drawn(plan, 10)) >= set(pairs) - set(kept_back.queries)
+        assert kept_back.queries[0] not in pairs_of(drawn(plan, 10))
+
+
+@pytest.mark.parametrize("episodes", [dealt_from(reversals(12), 600), ROWS[:3]], ids=["12 pairs", "too few"])
+def test_it_is_said_if_nothing_can_be_held_out(episodes, capsys):
+    model = train(episodes, "run", **TINY | {"progress": True, "steps": 1})
+    messages = capsys.readouterr().err
+    assert f"on {len(episodes)} episodes." in messages and "Nothing can be held out" in messages
+    assert "held_out" not in model.info and "Held out," not in messages
+
+
+@pytest.mark.parametrize("harmful", [True, False])
+def test_views_are_chosen_without_the_queries_which_are_scored_once(monkeypatch, harmful):
+    scored = []
+
+    def marks(model, episodes, search, views, progress):
+        if episodes[0].queries in [episode.queries for episode in ROWS]:
+            scored.append(views)
+            return [Mark("", (QueryMark(right=harmful == (views > 1)),))]  # the queries would choose the opposite
+        return [Mark("", (QueryMark(right=views == 1 or not harmful),))]
+
+    monkeypatch.setattr(held_out, "mark_episodes", marks)
+    wanted = 1 if harmful else get_task("rows").search["views"]
+    assert train(ROWS, "run", **TINY).solver().voting.views == load("run").solver().voting.views == wanted
+    assert scored == [wanted] and load("run").info["held_out"]["accuracy"] == 0
+
+
+def test_a_model_that_never_saw_views_is_not_asked_under_them():
     assert train(ROWS, "plain", augment=0, **TINY).solver().voting.views == load("plain").solver().voting.views == 1
-    for out, right_under, wanted in [("harmful", {1}, 1), ("harmless", {1, views}, views)]:
 
-        def marks(*_, views, right_under=right_under, **__):
-            return [Mark("", (QueryMark(right=views in right_under),))]
 
-        monkeypatch.setattr(held_out, "mark_episodes", marks)
-        assert train(ROWS, out, **TINY).solver().voting.views == load(out).solver().voting.views == wanted
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ({"input": [[1] * 3] * 31, "output": [[1]]}, "a grid of 31 × 3"),
+        ({"input": [[1]], "output": [[1] * 31] * 3}, "a grid of 3 × 31"),
+        ({"input": [[1, 12]] * 2, "output": [[1]]}, "colour 12"),
+    ],
+)
+@pytest.mark.parametrize("form", ["list", "lines", "one long episode"])
+def test_a_pair_that_does_not_fit_is_named_and_alone_left_out(bad, cause, form):
+    pairs = list(flipped_grids(36))
+    pairs.insert(7, bad)
+    texts = {"list": json.dumps(pairs), "lines": "\n".join(map(json.dumps, pairs))}
+    Path("p.json").write_text(texts.get(form, json.dumps({"train": pairs[:-1], "test": pairs[-1:]})))
+    with plan_for("p.json", held_out=0, **SMALL) as plan:
+        kept = pairs_of(plan.dataset.stored.fetch(range(1, 7)))
+    assert kept == {Pair(**pair) for pair in pairs if pair != bad} and plan.source["left_out"] == 1
+    assert plan.notes[-1].startswith(f"p.json: {'line' if form == 'lines' else 'pair'} 8: {cause}")
+
+
+def test_the_copy_that_a_killed_run_left_is_removed_by_the_next(monkeypatch, tmp_path):
+    scratch = tmp_path / "scratch"
+    (scratch / "abduction_tx-notes").mkdir(parents=True)
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    killed = "import os, abduction_tx.tasks.store as store\nwith store.scratch_store(): os._exit(9)"
+    assert subprocess.run([sys.executable, "-c", killed]).returncode == 9
+    (left,) = scratch.glob("*/episodes.sqlite")
+    with plan_for("rows.jsonl", **SMALL) as in_use:
+        train(ROWS, "another", held_out=0, **TINY)
+        assert drawn(in_use, 1) and not left.parent.exists()
+    assert [path.name for path in scratch.glob("abduction_tx-*")] == ["abduction_tx-notes"]
 
 
 def test_small_grids_stay_small_and_large_ones_come_few_at_a_time():
@@ -167,9 +273,11 @@ def test_small_grids_stay_small_and_large_ones_come_few_at_a_time():
         assert {parts[step][0].inputs.shape for step in range(10)} == {(16, 4, 9), (1, 4, 900)}
 
 
-def test_memory_does_not_grow_with_the_data():
+def test_memory_does_not_grow_with_the_data(monkeypatch):
+    monkeypatch.setattr(store, "MOST_SCORED", 4)
+
     def held(count):
-        write_episodes("many.jsonl", own_files.draw("parity-walk", count, seed=0))
+        write_episodes("many.jsonl", in_fours(reversals(4 * count)))
         tracemalloc.start()
         with plan_for("many.jsonl"):
             gc.collect()  # or Python's lists of freed tuples would count
@@ -209,8 +317,8 @@ def test_the_command_reports_what_it_left_out_and_its_score(capsys):
     assert main(["train", "--files", "rows.jsonl", "long.txt", "--out=run", "--steps=1", *flags]) == 0
     messages = capsys.readouterr().err
     assert "on 9 episodes, with 1 more held out" in messages and "Held out, from the first guess" in messages
-    assert "long.txt: line 1: example 1: a row of 200 cells" in messages
-    assert load("run").info["source"]["left_out"] == 1
+    assert "long.txt: line 1: a row of 200 cells" in messages
+    assert load("run").info["source"]["left_out"] == 2
 
 
 @pytest.mark.parametrize(
@@ -266,8 +374,24 @@ def test_a_damaged_source_is_refused(source):
         load(run)
 
 
-def test_the_experiment_writes_its_record():
-    train(ROWS, "tiny", augment=0, held_out=0, **TINY)
-    own_files.record_tuning(Path("out.json"), init="tiny", tried=1, count=2, fresh=1, augment=0, **SHORT)
-    record = read_record("out.json")
-    assert record["results"].keys() >= {"before", "after"} and record["budget"]["training"]["cost"]["steps"] == 4
+@pytest.mark.parametrize(
+    ("run", "counts"),
+    [("format_4/run_on_repeats", "on 6 episodes"), ("format_5/run", "on 7 episodes")],
+)
+def test_a_run_on_files_resumes_with_the_episodes_that_it_began_with(capsys, run, counts):
+    shutil.copy((FIXTURES / run).with_name("repeated.txt"), ".")
+    shutil.copytree(FIXTURES / run, "run")
+    command = shlex.split(load("run").info["command"])[1:]
+    assert main([*command, "--out=run", "--device=cpu"]) == 0 and load("run").info["cost"]["steps"] == 4
+    messages = capsys.readouterr().err
+    assert counts in messages and "line 21" in messages and "step 1 of" not in messages
+
+
+def test_a_run_named_like_the_model_that_it_starts_from_resumes(monkeypatch):
+    monkeypatch.setattr("abduction_tx.training.runs.choose_library", lambda *_: None)  # which takes seconds
+    settings = SHORT | {"init": "rows", "held_out": 0, "steps": 2, "batch_size": 1}
+    assert train(ROWS, "rows", stop_after=0, **settings).info["cost"]["steps"] == 1
+    assert train(ROWS, "rows", **settings).info["cost"]["steps"] == 2
+    assert "source" not in load("rows").info
+    again = train(ROWS, "again", **settings | {"init": Path("rows").resolve(), "steps": 1})
+    assert "--init ./rows" in again.info["command"]

@@ -8,7 +8,7 @@ import torch
 from toy_task import distance, weights
 
 from abduction_tx import Hardware, get_task, load, train
-from abduction_tx.checkpoints import ADDED_FIELDS
+from abduction_tx.sources import ADDED_FIELDS
 from abduction_tx.tasks.registry import TASK_NAMES
 from abduction_tx.training.loss import METRICS
 from abduction_tx.training.recipes import make_recipe

@@ -23,9 +23,10 @@ from abduction_tx import AbductionError, Hardware, evaluate, load
 from abduction_tx.cli import main
 from abduction_tx.storage import LOCK_FILE
 from abduction_tx.training.loop import DeadEncoder
-from abduction_tx.training.recipes import Recipe
+from abduction_tx.training.loss import METRICS
+from abduction_tx.training.recipes import PRESETS, Recipe
 from abduction_tx.training.runs import read_metrics
-from abduction_tx.training.step import METRICS, Learner
+from abduction_tx.training.step import Learner
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and process groups")
 FILES = {"run.json", "state.safetensors", "metrics.jsonl", "model.json", "weights.safetensors"}
@@ -373,7 +374,7 @@ def as_format_2(folder):
     return folder
 
 
-either_format = pytest.mark.parametrize("age", [lambda folder: folder, as_format_2], ids=["format-3", "format-2"])
+either_format = pytest.mark.parametrize("age", [lambda folder: folder, as_format_2], ids=["format-5", "format-2"])
 
 
 @pytest.mark.parametrize("name", sorted(FILES))
@@ -542,3 +543,42 @@ def test_a_run_whose_encoder_has_died_stops_and_says_so(tmp_path):
     *earlier, last = read_metrics(tmp_path)
     assert last["live"] == 0 and all(entry["live"] > 0 for entry in earlier)
     assert saved_step(tmp_path) == earlier[-1]["step"]
+
+
+@pytest.mark.parametrize("format", [5, 4])
+def test_a_run_keeps_its_recipe_when_its_preset_changes(tmp_path, unbroken, monkeypatch, format):
+    stopped_at(4, tmp_path)
+    if format == 4:  # which has the command only in model.json
+        claim = json.loads((tmp_path / "run.json").read_text())
+        (tmp_path / "run.json").write_text(json.dumps({"format": 4, "task": "add", "recipe": claim["recipe"]}))
+    monkeypatch.setitem(PRESETS, "quick", PRESETS["quick"] | {"rate": 0.1, "encoder_layers": 2})
+    with pytest.raises(AbductionError, match="holds a run with rate 0.005, not 0.1"):
+        train_toy(tmp_path, rate=0.1)
+    with pytest.raises(AbductionError, match="holds a run with"):
+        train_toy(tmp_path, preset="plain")
+    assert_resumes(tmp_path, unbroken, after=4)
+
+
+def test_a_flag_that_began_a_run_cannot_be_left_out(tmp_path):
+    assert_refused(stopped_at(4, tmp_path, seed=1), "seed 1, not 0")
+
+
+def test_repeating_a_finished_run_keeps_what_was_added_to_its_model(tmp_path, unbroken):
+    shutil.copytree(unbroken, tmp_path, dirs_exist_ok=True)
+    description = tmp_path / "model.json"
+    description.write_text(json.dumps(json.loads(description.read_text()) | {"search": {"steps": 3}}))
+    before = contents(tmp_path)
+    assert train_toy(tmp_path).info["search"] == {"steps": 3} and contents(tmp_path) == before
+
+
+def test_a_crash_in_the_last_save_leaves_a_model_that_opens(tmp_path, monkeypatch):
+    "That save adds a library, which the seal covers and the earlier description lacks."
+    settings = {"task": "arc", "steps": 4, "batch_size": 1}
+    stopped_at(2, tmp_path, **settings)
+    rename = Path.replace
+    monkeypatch.setattr(Path, "replace", lambda old, new: 1 / 0 if new.name == "model.json" else rename(old, new))
+    with pytest.raises(ZeroDivisionError):
+        train_toy(tmp_path, **settings)
+    monkeypatch.undo()
+    assert load(tmp_path).checkpoint.library is None
+    assert train_toy(tmp_path, **settings).checkpoint.library and load(tmp_path).checkpoint.library

@@ -17,7 +17,8 @@ from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.arc_json import item_json
 from abduction_tx.io.arc_prize import SUBMITTED_ATTEMPTS, Submission, check_submission_path
-from abduction_tx.io.files import Entry, scan_episodes
+from abduction_tx.io.entries import Entry
+from abduction_tx.io.files import scan_episodes
 from abduction_tx.progress import progress_bar
 from abduction_tx.storage import write_atomically
 from abduction_tx.tasks.registry import SHIPPED_MODELS
@@ -107,12 +108,10 @@ class _Solver:
             self.load(self.name).solver(**self.search)  # a bad option stops us before any reading
 
     def load(self, name: str) -> "Model":
-        from abduction_tx.checkpoints import shipped_model_folder
         from abduction_tx.solving import load
 
         if name not in self.models:
-            is_default = self.name is None  # which no folder of the same name may hide
-            self.models[name] = load(shipped_model_folder(name) if is_default else name, device=self.device)
+            self.models[name] = load(name, device=self.device)
         return self.models[name]
 
     def model_for(self, episode: Episode) -> "Model | AbductionError":

@@ -1,15 +1,20 @@
 """Reads and writes ARC's JSON: one task, a list of tasks, ARC Prize's tasks by id, or JSON Lines of any of these."""
 
+# Objects are decoded as tuples of (key, value) pairs. A `dict` would silently keep only the last of two equal keys, and
+# with it lose half of a puzzle.
+
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
 from abduction_tx.episodes import Episode, Item, Pair
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.items import RawPair, build_episode, check_encoding, check_size, located
+from abduction_tx.io.entries import Entry, attempt, list_entries
+from abduction_tx.io.items import MOST_PAIRS, RawPair, build_episode, check_encoding, check_size, located
+from abduction_tx.io.lines import Line
+from abduction_tx.io.tokens import split_at_arrows
 
 DEEPEST = 100  # levels of brackets; a task needs five
 
@@ -52,12 +57,6 @@ def decode_json(text: str, first_line: int = 1) -> Iterator[Any]:
         yield value
 
 
-@dataclass(frozen=True)
-class RawTask:
-    id: str  # empty if it has none
-    value: Any
-
-
 def _values(json_object: Any, name: str) -> list[Any]:
     "Every value under the key `name`, in any letter case."
     if not isinstance(json_object, tuple):
@@ -81,24 +80,22 @@ def _own_id(task: Any) -> str:
     return str(ids[0]) if ids and type(ids[0]) in (str, int, float) else ""
 
 
-def find_tasks(value: Any) -> list[RawTask]:
-    "The tasks in a decoded value."
+def _find_tasks(value: Any) -> list[tuple[str, Any]]:
+    "Each task in a decoded value, after its id if it has one."
     if isinstance(value, list) and any(map(_is_task, value)):
-        return [RawTask(_own_id(task), task) for task in value]
-    if isinstance(value, tuple) and not _is_task(value) and any(_is_task(task) for _, task in value):
-        return [RawTask(key or _own_id(task), task) for key, task in value]
-    return [RawTask(_own_id(value), value)]
+        return [(_own_id(task), task) for task in value]
+    if isinstance(value, tuple) and value and not _is_task(value):
+        tasks = [task for _, task in value]
+        if any(map(_is_task, tasks)) or all(task is None for task in tasks):
+            return [(key or _own_id(task), task) for key, task in value]
+    return [(_own_id(value), value)]
 
 
-def is_pair(value: Any) -> bool:
+def _is_pair(value: Any) -> bool:
     return bool(_values(value, "input")) and not _is_task(value)
 
 
-def is_pair_list(value: Any) -> bool:
-    return isinstance(value, list) and any(map(is_pair, value)) and not any(map(_is_task, value))
-
-
-def raw_pair(value: Any, place: str) -> RawPair:
+def _raw_pair(value: Any, place: str) -> RawPair:
     with located(place):
         if not isinstance(value, tuple):
             raise AbductionError('not an object; write {"input": ..., "output": ...}')
@@ -112,23 +109,67 @@ def _pairs(task: Any, key: str, noun: str) -> list[RawPair]:
     if not entries or not isinstance(entries, list):
         raise AbductionError(f'no {noun}; "{key}" must list at least one, as {{"input": ..., "output": ...}}')
     check_size(pairs=len(entries))
-    return [raw_pair(entry, f"{noun} {number}") for number, entry in enumerate(entries, 1)]
+    return [_raw_pair(entry, f"{noun} {number}") for number, entry in enumerate(entries, 1)]
 
 
-def count_queries(task: RawTask) -> int:
-    "The test inputs of a task, even if something is wrong with it."
-    tests = _values(task.value, "test")
-    if not tests:
-        return 0
-    return len(tests[0]) if isinstance(tests[0], list) else 1
-
-
-def parse_task(task: RawTask) -> Episode:
-    "One of the tasks that `find_tasks` gave, as an episode."
-    if not _is_task(task.value):
+def _parse_task(task: Any, id: str) -> Episode:
+    if not _is_task(task):
         raise AbductionError('not a task; a task is an object with "train" and "test" lists of inputs and outputs')
-    check_encoding(task.id)
-    return build_episode(_pairs(task.value, "train", "example"), _pairs(task.value, "test", "query"), task.id)
+    check_encoding(id)
+    return build_episode(_pairs(task, "train", "example"), _pairs(task, "test", "query"), id)
+
+
+def json_entries(text: str, pair_lists: bool, line: int | None = None) -> Iterator[Entry]:
+    "The entries of a whole file, or of one `line` of JSON Lines."
+    place = f"line {line}" if line else ""
+    prefix = f"{place}, " if line else ""
+    for value in decode_json(text, line or 1):
+        if pair_lists and isinstance(value, list) and any(map(_is_pair, value)) and not any(map(_is_task, value)):
+            yield from list_entries([_raw_pair(pair, f"{prefix}pair {n}") for n, pair in enumerate(value, 1)])
+            continue
+        tasks = _find_tasks(value)
+        for number, (id, task) in enumerate(tasks, 1):
+            where = f"{prefix}task {id[:60] or number}" if len(tasks) > 1 else place
+            tests = [*_values(task, "test"), None][0]
+            queries = len(tests) if isinstance(tests, list) else 0
+            is_meant_as_a_task = bool(id or where) or _is_task(task)
+            yield Entry(id, where, attempt(_parse_task, task, id), queries or int(is_meant_as_a_task))
+
+
+def _is_object(line: Line) -> bool:
+    try:
+        return line.text.rstrip().endswith("}") and all(isinstance(value, tuple) for value in decode_json(line.text))
+    except AbductionError:
+        return False
+
+
+def is_json_lines(head: list[Line]) -> bool:
+    "The first line may be the damaged one, so the next two also count: inside one value they would need a comma."
+    first, *others = head
+    return bool(others) and (_is_object(first) or all(map(_is_object, others)))
+
+
+def is_json(start: str) -> bool:
+    "A typed row can begin with a bracket too, but then an arrow follows."
+    return bool(re.match(r"[\s\[]*+\{", start)) or (start.startswith("[") and len(split_at_arrows(start)) == 1)
+
+
+def json_lines_entries(first: Line, lines: Iterable[Line], pair_lists: bool) -> Iterator[Entry]:
+    "The entries of all the `lines`, which hold tasks, or single pairs if the `first` of them does."
+    if pair_lists and _is_object(first) and all(map(_is_pair, decode_json(first.text))):
+        pairs: list[RawPair] = []
+        for line in lines:
+            if len(pairs) >= MOST_PAIRS:
+                yield from list_entries(pairs[:-100])  # some wait, so that the last pair is never alone
+                del pairs[:-100]
+            pairs += [_raw_pair(value, f"line {line.number}") for value in decode_json(line.text, line.number)]
+        yield from list_entries(pairs)
+        return
+    for line in lines:
+        try:
+            yield from json_entries(line.text, pair_lists, line.number)
+        except AbductionError as error:
+            yield Entry("", "", error)
 
 
 def item_json(item: Item) -> Item:

@@ -1,6 +1,5 @@
 """Reads ARC Prize's solutions, and writes its submissions."""
 
-import io
 import json
 import os
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from abduction_tx.episodes import Episode, Item
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.arc_json import decode_json, item_json
 from abduction_tx.io.items import RawPair, build_episode, located
-from abduction_tx.io.lines import keep_blocks, read_blocks, text_of
+from abduction_tx.io.lines import as_text, read_whole
 from abduction_tx.io.tokens import quote
 from abduction_tx.storage import write_atomically
 
@@ -22,9 +21,8 @@ def read_solutions(path: Path) -> dict[str, list[Any]]:
     "The outputs of each task's test inputs, by its id, as the file gives them."
     with located(str(path)):
         try:
-            with path.open("rb") as file:
-                stream = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), errors="replace")
-                values = list(decode_json(text_of(keep_blocks(read_blocks(stream)))))
+            with path.open("rb") as file, as_text(file) as stream:
+                values = list(decode_json(read_whole(stream)))
         except OSError as error:
             raise AbductionError(f"{error.strerror}; give a readable file of solutions") from error
         not_solutions = AbductionError('not a file of solutions; write {"id": [one output for each test input], ...}')

@@ -1,151 +1,58 @@
-"""Episodes from files, folders, standard input and text, in whichever format they come."""
+"""Episodes from files, folders, standard input and text. The format is told from the content, not from the name."""
+
+# JSON Lines is read a line at a time, so any length takes the same memory, and a bad line costs only that line. The
+# other formats are read whole, up to a limit.
 
 import io
-import json
 import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
 from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.arc_json import (
-    count_queries,
-    decode_json,
-    find_tasks,
-    format_task,
-    is_pair,
-    is_pair_list,
-    parse_task,
-    raw_pair,
-)
-from abduction_tx.io.items import MOST_PAIRS, RawPair, located
+from abduction_tx.io.arc_json import format_task, is_json, is_json_lines, json_entries, json_lines_entries
+from abduction_tx.io.entries import Entry, attempt, list_entries
+from abduction_tx.io.items import located
 from abduction_tx.io.lake_baroni import format_lake_baroni, is_lake_baroni, parse_sections, split_sections
-from abduction_tx.io.lines import MOST_CHARACTERS, TOO_LARGE, Line, keep_blocks, lines_of, read_blocks, text_of
-from abduction_tx.io.pair_lists import cut_into_groups, parse_group
-from abduction_tx.io.tokens import quote, split_at_arrows
+from abduction_tx.io.lines import MOST_CHARACTERS, TOO_LARGE, as_text, read_lines, read_whole
+from abduction_tx.io.tokens import quote
 from abduction_tx.io.typed import parse_pairs, read_typed, typed_text
-from abduction_tx.storage import as_path, write_atomically
+from abduction_tx.storage import as_path, write_atomically, writing
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt")  # what is taken from a folder
 
 
-@dataclass(frozen=True)
-class Entry:
-    "An episode of a file, or the reason why there is none where one should be."
-
-    id: str
-    place: str  # the file, and the line or task if it holds several
-    content: Episode | AbductionError
-    queries: int = 0  # how many it has, which may be known even if it cannot be read
-
-
-def _attempt(parse: Callable[[], Episode], id: str = "", place: str = "", queries: int = 0) -> Entry:
-    try:
-        episode = parse()
-    except AbductionError as error:
-        return Entry(id, place, error, queries)
-    return Entry(id, place, episode, len(episode.queries))
-
-
-def _is_object(line: Line) -> bool:
-    try:
-        return line.text.rstrip().endswith("}") and all(isinstance(value, tuple) for value in decode_json(line.text))
-    except AbductionError:
-        return False
-
-
-def _is_json_lines(head: list[Line]) -> bool:
-    first, *others = head
-    return bool(others) and (_is_object(first) or all(map(_is_object, others)))
-
-
-def _is_json(opening: list[str]) -> bool:
-    "A typed row can begin with a bracket too, but then an arrow follows."
-    start = " ".join(opening)
-    if re.match(r"[\s\[]*+\{", start):
-        return True
-    return start.startswith("[") and len(split_at_arrows(start)) == 1
-
-
-def _group_entries(pairs: list[RawPair]) -> Iterator[Entry]:
-    for group in cut_into_groups(pairs):
-        entry = _attempt(partial(parse_group, group))
-        yield replace(entry, place=group[0].place) if isinstance(entry.content, Episode) else entry
-
-
-def _is_pair_line(line: Line) -> bool:
-    return _is_object(line) and all(map(is_pair, decode_json(line.text)))
-
-
-def _pair_line_entries(lines: Iterable[Line]) -> Iterator[Entry]:
-    "JSON Lines with one pair a line."
-    pairs: list[RawPair] = []
-    for line in lines:
-        if len(pairs) >= MOST_PAIRS:
-            yield from _group_entries(pairs[:-100])  # some wait, so that the last pair is never alone
-            del pairs[:-100]
-        pairs += [raw_pair(value, f"line {line.number}") for value in decode_json(line.text, line.number)]
-    yield from _group_entries(pairs)
-
-
-def _json_entries(text: str, first_line: int, pair_lists: bool, place: str = "") -> Iterator[Entry]:
-    prefix = f"{place}, " if place else ""
-    try:
-        for value in decode_json(text, first_line):
-            if pair_lists and is_pair_list(value):
-                yield from _group_entries([raw_pair(pair, f"{prefix}pair {n}") for n, pair in enumerate(value, 1)])
-                continue
-            tasks = find_tasks(value)
-            for number, task in enumerate(tasks, 1):
-                where = f"{prefix}task {task.id[:60] or number}" if len(tasks) > 1 else place
-                yield _attempt(partial(parse_task, task), task.id, where, count_queries(task))
-    except AbductionError as error:
-        yield Entry("", "", error)
-
-
 def _parse(stream: TextIO, pair_lists: bool) -> Iterator[Entry]:
-    unread = read_blocks(stream)
-    first_blocks = []
-    head: list[Line] = []  # the first three lines
-    for block in unread:
-        first_blocks.append(block)
-        head += islice(lines_of([block]), 3 - len(head))
-        if len(head) == 3:
-            break
-    blocks = chain(first_blocks, unread)
+    lines = read_lines(stream)
+    head = list(islice(lines, 3))
     if not head:
         raise AbductionError("empty; give ARC's JSON, or lines like 0 1 1 0 -> 0 0 1 1")
-    if _is_json_lines(head):
-        if pair_lists and _is_pair_line(head[0]):
-            yield from _pair_line_entries(lines_of(blocks))
-            return
-        for line in lines_of(blocks):
-            yield from _json_entries(line.text, line.number, pair_lists, f"line {line.number}")
+    if is_json_lines(head):
+        yield from json_lines_entries(head[0], chain(head, lines), pair_lists)
         return
     if any("\0" in line.text for line in head):
         raise AbductionError("not a text file; give ARC's JSON, or lines like 0 1 1 0 -> 0 0 1 1, in UTF-8")
-    kept = keep_blocks(blocks)
-    opening = [line.text.strip()[:10_000] for line in islice(lines_of(kept), 200)]
-    if _is_json(opening):
-        yield from _json_entries(text_of(kept), 1, pair_lists)
+    text = read_whole(stream, head)
+    opening = [line.text.strip()[:10_000] for line in islice(read_lines(io.StringIO(text)), 200)]
+    lines = read_lines(io.StringIO(text))
+    if is_json(" ".join(opening)):
+        yield from json_entries(text, pair_lists)
     elif is_lake_baroni("\n".join(opening)):
-        for sections in split_sections(lines_of(kept)):
-            yield _attempt(partial(parse_sections, sections))
+        yield from (Entry("", "", attempt(parse_sections, sections)) for sections in split_sections(lines))
     else:
-        examples, queries = read_typed(lines_of(kept))
+        examples, queries = read_typed(lines)
         if pair_lists and not queries:
-            yield from _group_entries(examples)
+            yield from list_entries(examples)
         else:
-            yield _attempt(partial(parse_pairs, examples, queries), queries=len(queries))
+            yield Entry("", "", attempt(parse_pairs, examples, queries), len(queries))
 
 
-def _stream_entries(stream: TextIO, pair_lists: bool = False) -> Iterator[Entry]:
+def _entries(stream: TextIO, pair_lists: bool = False) -> Iterator[Entry]:
     "A fault that stops the reading becomes the last entry."
     try:
         yield from _parse(stream, pair_lists)
@@ -153,38 +60,35 @@ def _stream_entries(stream: TextIO, pair_lists: bool = False) -> Iterator[Entry]
         yield Entry("", "", error)
 
 
-def _byte_entries(raw: Any, pair_lists: bool) -> Iterator[Entry]:
-    stream = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]), errors="replace")
-    try:
-        yield from _stream_entries(stream, pair_lists)
-    finally:
-        stream.detach()  # closing is for whoever opened it
-
-
 def _file_entries(path: Path | None, pair_lists: bool) -> Iterator[Entry]:
     "The entries of a file, or of standard input for `None`."
     try:
         if path is not None:
-            with path.open("rb") as file:
-                yield from _byte_entries(file, pair_lists)
+            with path.open("rb") as file, as_text(file) as stream:
+                yield from _entries(stream, pair_lists)
         elif hasattr(sys.stdin, "buffer"):
-            yield from _byte_entries(sys.stdin.buffer, pair_lists)
+            stream = as_text(sys.stdin.buffer)
+            try:
+                yield from _entries(stream, pair_lists)
+            finally:
+                stream.detach()  # so that standard input stays open
         else:
-            yield from _stream_entries(sys.stdin or io.StringIO(), pair_lists)
+            yield from _entries(sys.stdin or io.StringIO(), pair_lists)
     except OSError as error:
         problem = AbductionError(f"{error.strerror}; give a readable file, a folder, or - for standard input")
         yield Entry("", "", problem)
 
 
 def _named(entries: Iterator[Entry], file: str, stem: str) -> Iterator[Entry]:
+    "An episode without an id is named after its file: `puzzle`, or `puzzle#1` if there are several."
     head = list(islice(entries, 2))
     for number, entry in enumerate(chain(head, entries), 1):
         id = entry.id or (f"{stem}#{number}" if len(head) > 1 else stem)
         place = f"{file}: {entry.place}" if entry.place else file
         if isinstance(entry.content, Episode):
-            yield Entry(id, place, replace(entry.content, id=id), entry.queries)
+            yield replace(entry, id=id, place=place, content=replace(entry.content, id=id))
         else:
-            yield Entry(id, place, AbductionError(f"{place}: {entry.content}"), entry.queries)
+            yield replace(entry, id=id, place=place, content=AbductionError(f"{place}: {entry.content}"))
 
 
 def _natural_order(path: Path) -> str:
@@ -246,7 +150,7 @@ def read_text(text: str, name: str = "text") -> list[Episode]:
     "The episodes that a file holding `text` would give. `name` stands for the file in ids and messages."
     if not isinstance(text, str):
         raise AbductionError(f"{quote(text)} is not text; give the puzzle as one string")
-    return _episodes(_named(_stream_entries(io.StringIO(text, newline=None)), name, name))
+    return _episodes(_named(_entries(io.StringIO(text, newline=None)), name, name))
 
 
 _WRITERS: dict[str, Callable[[Episode], str]] = {
@@ -257,14 +161,16 @@ _WRITERS: dict[str, Callable[[Episode], str]] = {
 
 
 def _checked_text(episode: Any, format: str) -> str:
+    "No format holds every episode, since a word may be an arrow, say. So the text is read back before it is saved."
     if not isinstance(episode, Episode):
         raise AbductionError(f"{quote(episode)} is not an Episode")
     try:
         text = _WRITERS[format](episode)
     except TypeError:
         raise AbductionError("an input or output is not a list of whole numbers or of words") from None
-    again = _episodes(_stream_entries(io.StringIO(text, newline=None)))
-    if again != [episode if format == "json" else replace(episode, id="")]:
+    if _episodes(_entries(io.StringIO(text, newline=None))) != [
+        episode if format == "json" else replace(episode, id="")
+    ]:
         raise AbductionError("it would be read back as another")
     return text
 
@@ -286,7 +192,5 @@ def write_episodes(path: str | Path, episodes: Iterable[Episode], format: str = 
         raise AbductionError(f"{path}: {len(texts)} episodes; a file needs one, and the typed form holds only one")
     if format != "json" and sum(map(len, texts)) > MOST_CHARACTERS:
         raise AbductionError(f"{path}: {TOO_LARGE}")
-    try:
+    with writing(path):
         write_atomically(path, "".join(texts).encode())
-    except OSError as error:
-        raise AbductionError(f"{path}: cannot write ({error.strerror}); choose another place") from error

@@ -1,19 +1,20 @@
 """`Dataset`: batches drawn from stored episodes, in place of a task's generator."""
 
+# The task still decides how an episode becomes tensors, so a model that was trained on files needs neither them nor
+# this.
+
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.tasks.base import PAD, Batch, Task
-from abduction_tx.tasks.store import Split
+from abduction_tx.tasks.store import EpisodeStore, pair_key
 
 
 def lay_out(task: Task, episode: Episode) -> Batch:
-    "A batch of one, to learn from. Raises `AbductionError` if the task cannot take the episode."
+    "A batch of one, with a query for every two examples. Raises `AbductionError` if the task cannot take the episode."
     examples = len(episode.examples)
     if examples > task.most_examples:
         raise AbductionError(f"{examples} examples, but the {task.name} model takes 1 to {task.most_examples}")
@@ -33,14 +34,15 @@ _VIEWS = 2**20
 _CELLS_FOR_AN_EPISODE = 256  # in its inputs; a larger episode takes up several places in a batch
 
 
-@dataclass
 class Dataset(Task):
     "Stands in for a task where training draws its batches."
 
-    task: Task
-    stored: Split
-    regroup: bool
-    augment: float  # the share of episodes that are shown under a random view
+    def __init__(self, task: Task, stored: EpisodeStore, regroup: bool, augment: float) -> None:
+        self.task = task
+        self.stored = stored
+        self.regroup = regroup  # deal an episode's pairs anew into examples and queries?
+        self.augment = augment  # the share of episodes that are shown under a random view
+        self.held_out = {pair_key(query) for episode in stored.held_out for query in episode.queries}
 
     def varied(self, episode: Episode, rng: np.random.Generator) -> Episode:
         pairs = episode.examples + episode.queries
@@ -52,12 +54,14 @@ class Dataset(Task):
         return self.task.view(view).of(Episode(dealt[:shown], dealt[shown:]))
 
     def batch_of_one(self, episode: Episode, rng: np.random.Generator) -> Batch:
-        "The episode varied, unless that would not fit the task or the batch."
+        "The episode varied, unless that would not fit the task or the batch, or would make a held-out pair."
         as_given = lay_out(self.task, episode)
         with suppress(AbductionError):
-            varied = lay_out(self.task, self.varied(episode, rng))
-            if shape_of(varied) == shape_of(as_given):
-                return varied
+            varied = self.varied(episode, rng)
+            batch = lay_out(self.task, varied)
+            leaks = any(pair_key(pair) in self.held_out for pair in varied.examples + varied.queries)
+            if shape_of(batch) == shape_of(as_given) and not leaks:
+                return batch
         return as_given
 
     def training_batch(self, most: int, split: str, rng: np.random.Generator) -> Batch:
@@ -67,7 +71,4 @@ class Dataset(Task):
         batches = [self.batch_of_one(episode, rng) for episode in self.stored.fetch([first])]
         count = min(most, max(1, most * _CELLS_FOR_AN_EPISODE // batches[0].inputs.numel()))
         others = self.stored.fetch(rng.integers(alike.start, alike.stop, count - 1))
-        batches += [self.batch_of_one(episode, rng) for episode in others]
-        inputs = torch.cat([batch.inputs for batch in batches])
-        outputs = torch.cat([batch.outputs for batch in batches])
-        return Batch(inputs, outputs, batches[0].examples)
+        return Batch.join(batches + [self.batch_of_one(episode, rng) for episode in others])

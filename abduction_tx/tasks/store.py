@@ -1,15 +1,35 @@
-"""`EpisodeStore`: any number of episodes in a scratch file, from which any one can be fetched at once."""
+"""`EpisodeStore`: any number of episodes in a scratch file, parted into those for training and those held out."""
+
+# The file is an SQLite database, which sorts and counts without holding its rows in memory. A store keeps no connection
+# open, so it can be handed to the processes that draw batches.
 
 import hashlib
 import json
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
+
+from filelock import FileLock
 
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
+from abduction_tx.io.arc_json import item_json
+from abduction_tx.storage import LOCK_FILE
+
+MOST_SCORED = 200  # held-out episodes
+Placed = tuple[Episode, str, tuple[str, ...]]  # with its place, and those of its pairs if it was cut from a list
+_PREFIX = "abduction_tx-"
+_FILE = "episodes.sqlite"
+_TABLES = """
+    CREATE TABLE given (places, text);
+    CREATE TABLE usable (lot, shape, text);
+    CREATE TABLE pairs (pair, lot, is_asked, PRIMARY KEY (pair, lot)) WITHOUT ROWID;
+    CREATE TABLE withheld (lot PRIMARY KEY);
+"""
 
 
 def episode_text(episode: Episode) -> str:
@@ -23,76 +43,120 @@ def _episode(text: str) -> Episode:
     return Episode(examples, queries)
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def pair_key(pair: Pair) -> str:
+    "The same for a pair of rows and for that pair as grids of one row."
+    return _digest(repr((item_json(pair.input), item_json(pair.output or ()))))
+
+
 def _lot(episode: Episode) -> str:
     "As good as random, but the same for episodes that have the same pairs in any order."
-    pairs = sorted(map(repr, episode.examples + episode.queries))
-    return hashlib.sha256("".join(pairs).encode()).hexdigest()[:16]
+    return _digest("".join(sorted(map(repr, episode.examples + episode.queries))))
 
 
-@dataclass(frozen=True)
+def _lots_to_withhold(database: sqlite3.Connection, most: int) -> set[str]:
+    "Hold out the rarest query of each episode in turn, with every episode that shows it, as far as `most` allows."
+    database.execute("CREATE TABLE counts AS SELECT pair, COUNT(*) AS count FROM pairs GROUP BY pair")
+    rarest = "SELECT pair, MIN(count) FROM pairs JOIN counts USING (pair) WHERE is_asked GROUP BY lot ORDER BY lot"
+    withheld: set[str] = set()
+    for pair, count in database.execute(rarest):
+        if len(withheld) + count <= most:
+            withheld.update(lot for (lot,) in database.execute("SELECT lot FROM pairs WHERE pair = ?", (pair,)))
+    return withheld
+
+
+def _unseen_queries(database: sqlite3.Connection) -> Iterator[Episode]:
+    "The withheld episodes, each with those of its queries that are neither trained on, nor shown, nor asked already."
+    trained = "SELECT 1 FROM pairs WHERE pair = ? AND lot NOT IN withheld"
+    one_of_each_lot = "SELECT text, MIN(rowid) FROM usable WHERE lot IN withheld GROUP BY lot ORDER BY lot"
+    asked: set[str] = set()
+    for text, _ in database.execute(one_of_each_lot):
+        episode = _episode(text)
+        queries = {pair_key(query): query for query in episode.queries if query not in episode.examples}
+        unseen = [key for key in queries if key not in asked and not database.execute(trained, (key,)).fetchone()]
+        asked.update(unseen)
+        if unseen:
+            yield Episode(episode.examples, tuple(queries[key] for key in unseen))
+
+
 class EpisodeStore:
-    "`add` the episodes, `sort` them by shape, and then part them with `split_store`."
+    "`add` what was given, `keep` what is usable, and then `split` that."
 
-    path: Path
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.by_shape: list[range] = []  # the numbers of the training episodes that have each shape
+        self.withheld = 0  # the number of episodes that are never trained on
+        self.held_out: list[Episode] = []  # some of those, with only the queries that training never shows
+        with self._connected() as database:
+            database.executescript(_TABLES)
 
     @contextmanager
-    def connected(self) -> Iterator[sqlite3.Connection]:
+    def _connected(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path)) as database, database:
                 yield database
         except sqlite3.Error as error:
             raise AbductionError(f"{self.path}: {error}; set TMPDIR to a folder with room for the episodes") from error
 
-    def add(self, episodes: Iterable[tuple[str, Episode]]) -> None:
-        "Each episode comes after its place, for messages."
-        rows = ((json.dumps(place), _lot(episode), episode_text(episode)) for place, episode in episodes)
-        with self.connected() as database:
-            database.execute("CREATE TABLE IF NOT EXISTS episodes (place, lot, text)")
-            database.executemany("INSERT INTO episodes VALUES (?, ?, ?)", rows)
+    def add(self, episodes: Iterable[Placed]) -> None:
+        rows = ((json.dumps(places), episode_text(episode)) for episode, *places in episodes)
+        with self._connected() as database:
+            database.executemany("INSERT INTO given VALUES (?, ?)", rows)
 
     def __iter__(self) -> Iterator[Episode]:
-        with self.connected() as database:
-            for (text,) in database.execute("SELECT text FROM episodes ORDER BY rowid"):
-                yield _episode(text)
+        with self._connected() as database:
+            yield from (_episode(text) for (text,) in database.execute("SELECT text FROM given ORDER BY rowid"))
 
-    def sort(self, shape_of: Callable[[str, Episode], str | None]) -> None:
-        "Note each episode's shape, given its place and itself. One that has `None` is never used."
-        with self.connected() as database:
-            database.execute("CREATE TABLE usable (episode, lot, shape)")
-            for row, place, lot, text in database.execute("SELECT rowid, * FROM episodes ORDER BY rowid"):
-                if shape := shape_of(json.loads(place), _episode(text)):
-                    database.execute("INSERT INTO usable VALUES (?, ?, ?)", (row, lot, shape))
+    def keep(self, usable: Callable[[Episode, str, tuple[str, ...]], Iterable[tuple[Episode, str]]]) -> int:
+        "`usable` takes an episode and its places, and gives what can be learned from, and its shape. Returns a count."
+        with self._connected() as database:
+            for places, text in database.execute("SELECT places, text FROM given ORDER BY rowid"):
+                for episode, shape in usable(_episode(text), *json.loads(places)):
+                    lot = _lot(episode)
+                    pairs = episode.examples + episode.queries
+                    rows = [(pair_key(pair), lot, pair not in episode.examples) for pair in pairs]
+                    database.execute("INSERT INTO usable VALUES (?, ?, ?)", (lot, shape, episode_text(episode)))
+                    database.executemany("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?)", rows)
+            return database.execute("SELECT COUNT(*) FROM usable").fetchone()[0]
 
+    def split(self, share: float, by_pairs: bool) -> None:
+        """Withhold up to a `share` of the different episodes. Which ones depends neither on a seed nor on their order.
 
-@dataclass(frozen=True)
-class Split:
-    "A store's episodes, parted into those for training and those held out."
-
-    store: EpisodeStore
-    by_shape: list[range]  # the numbers of the training episodes that have each shape
-    held_out: int
+        Runs from before format 5 took the lowest lots, and not `by_pairs`, whatever those shared with the rest.
+        """
+        with self._connected() as database:
+            (different,) = database.execute("SELECT COUNT(DISTINCT lot) FROM usable").fetchone()
+            self.withheld = min(round(share * different), different - 1)
+            if by_pairs:
+                lots = _lots_to_withhold(database, self.withheld)
+                self.withheld = database.executemany("INSERT INTO withheld VALUES (?)", zip(lots)).rowcount
+            else:
+                lowest = "SELECT DISTINCT lot FROM usable ORDER BY lot LIMIT ?"
+                database.execute(f"INSERT INTO withheld {lowest}", (self.withheld,))
+            self.held_out = list(islice(_unseen_queries(database), MOST_SCORED))
+            others = "SELECT rowid AS episode, shape FROM usable WHERE lot NOT IN withheld ORDER BY shape, episode"
+            database.execute(f"CREATE TABLE training AS {others}")
+            ends = database.execute("SELECT MIN(rowid), MAX(rowid) FROM training GROUP BY shape ORDER BY shape")
+            self.by_shape = [range(first, last + 1) for first, last in ends]
 
     def fetch(self, numbers: Iterable[int]) -> list[Episode]:
         "Training episodes."
-        query = "SELECT text FROM training JOIN episodes ON episode = episodes.rowid WHERE training.rowid = ?"
-        with self.store.connected() as database:
+        query = "SELECT text FROM training JOIN usable ON episode = usable.rowid WHERE training.rowid = ?"
+        with self._connected() as database:
             return [_episode(database.execute(query, (int(number),)).fetchone()[0]) for number in numbers]
 
-    def fetch_held_out(self, most: int) -> list[Episode]:
-        query = "SELECT text FROM held_out JOIN episodes ON episode = episodes.rowid ORDER BY held_out.rowid LIMIT ?"
-        with self.store.connected() as database:
-            return [_episode(text) for (text,) in database.execute(query, (most,))]
 
-
-def split_store(store: EpisodeStore, share: float) -> Split:
-    "Hold out a `share` of the different episodes in a sorted store, but never all."
-    with store.connected() as database:
-        (different,) = database.execute("SELECT COUNT(DISTINCT lot) FROM usable").fetchone()
-        held_out = min(round(share * different), different - 1)
-        lots = "SELECT DISTINCT lot FROM usable ORDER BY lot LIMIT 1 OFFSET ?"
-        cut = database.execute(lots, (held_out,)).fetchone()
-        lowest = "SELECT MIN(episode) AS episode FROM usable WHERE lot < ? GROUP BY lot ORDER BY lot"
-        database.execute(f"CREATE TABLE held_out AS {lowest}", cut)
-        database.execute("CREATE TABLE training AS SELECT * FROM usable WHERE lot >= ? ORDER BY shape, episode", cut)
-        ends = database.execute("SELECT MIN(rowid), MAX(rowid) FROM training GROUP BY shape ORDER BY shape")
-        return Split(store, [range(first, last + 1) for first, last in ends], held_out)
+@contextmanager
+def scratch_store() -> Iterator[EpisodeStore]:
+    "A store in the temporary folder. It is locked while in use, so one that a killed run left is known, and removed."
+    for lock in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{LOCK_FILE}"):
+        with suppress(OSError):  # such as the lock's timeout
+            if (lock.parent / _FILE).exists():
+                with FileLock(lock, blocking=False):
+                    (lock.parent / _FILE).unlink()
+                shutil.rmtree(lock.parent)
+    with tempfile.TemporaryDirectory(prefix=_PREFIX) as folder, FileLock(Path(folder, LOCK_FILE)):
+        yield EpisodeStore(Path(folder, _FILE))

@@ -1,5 +1,8 @@
 """`Words`: the task of sentences over a vocabulary that was gathered from somebody's files."""
 
+# The grammar task numbers words afresh in each episode, so it takes any words, but only a few at a time. Here every
+# word has a symbol of its own, so sentences can be long, and a word keeps its meaning from one episode to the next.
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any

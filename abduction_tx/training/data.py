@@ -1,25 +1,26 @@
 """Reads files or a list of episodes into a store, notes their checksums, and chooses the task that suits them."""
 
+# What cannot be read stops the run before it starts. What is sound but does not fit the task is named and left out.
+
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from abduction_tx.episodes import Episode, Kind, Pair
+from abduction_tx.episodes import Episode, Kind
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.files import Entry, folder_files, scan_episodes
-from abduction_tx.io.items import located
-from abduction_tx.io.pair_lists import count_examples, cut_into_groups
-from abduction_tx.tasks.base import Task
+from abduction_tx.io.entries import Entry, attempt, checked, cut_into_groups, group_episode
+from abduction_tx.io.files import folder_files, scan_episodes
+from abduction_tx.io.items import RawPair, located
+from abduction_tx.tasks.base import Batch, Task
 from abduction_tx.tasks.dataset import lay_out, shape_of
 from abduction_tx.tasks.registry import get_task
-from abduction_tx.tasks.store import EpisodeStore, episode_text
+from abduction_tx.tasks.store import EpisodeStore, Placed, episode_text
 from abduction_tx.tasks.words import Words, gather_vocabulary
 
-_MOST_PAIRS = 32
+_MOST_PAIRS = 32  # an episode with more is really a list of pairs
 
 
 def _is_item(item: Any) -> bool:
@@ -30,22 +31,26 @@ def _is_item(item: Any) -> bool:
     return all(isinstance(cell, int | str) for cell in cells)
 
 
-def _regrouped(pairs: list[Pair]) -> Episode:
-    examples = count_examples(len(pairs))
-    return Episode(tuple(pairs[:examples]), tuple(pairs[examples:]))
-
-
-def _with_answers(episode: Episode) -> list[Episode]:
-    "The episodes, each with an output for every pair, that can be made of this one."
+def _with_answers(entry: Entry) -> list[Placed]:
+    "The episodes, each with an output for every pair, that can be made of an entry."
+    episode = entry.content
+    if isinstance(episode, AbductionError):
+        raise episode
+    given = episode.examples + episode.queries
+    places = entry.pair_places or [f"pair {number}" for number in range(1, len(given) + 1)]
+    pairs = [
+        RawPair(place, pair.input, pair.output)
+        for place, pair in zip(places, given, strict=True)
+        if pair.output is not None or pair in episode.examples
+    ]
     answered = tuple(query for query in episode.queries if query.output is not None)
-    pairs = [*episode.examples, *answered]
-    if not all(_is_item(pair.input) and _is_item(pair.output) for pair in pairs):
-        raise AbductionError("an input or an example's output is not a list of whole numbers or of words")
-    if len(pairs) > _MOST_PAIRS:
-        return [_regrouped(group) for group in cut_into_groups(pairs)]
-    if episode.examples and answered:
-        return [Episode(episode.examples, answered)]
-    return [_regrouped(pairs)]
+    with located(entry.place):
+        if not pairs or not all(_is_item(pair.input) and _is_item(pair.output) for pair in pairs):
+            raise AbductionError("an input or an example's output is not a list of whole numbers or of words")
+        if episode.examples and answered and len(pairs) <= _MOST_PAIRS and not entry.pair_places:
+            return [(Episode(episode.examples, answered), entry.place, ())]
+        groups = cut_into_groups(pairs) if len(pairs) > _MOST_PAIRS else [pairs]
+        return [(group_episode(group), entry.place, tuple(pair.place for pair in group)) for group in groups]
 
 
 def public_name(path: str | Path) -> str:
@@ -53,109 +58,76 @@ def public_name(path: str | Path) -> str:
     return Path(path).name if Path(path).is_absolute() else str(path)
 
 
-def _file_checksum(path: Path) -> str:
+def _checksum(path: Path) -> str:
+    "The SHA-256 of a file, or of a list of those of a folder's puzzle files."
+    if path.is_dir():
+        return hashlib.sha256("".join(f"{_checksum(file)}\n" for file in folder_files(path)).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _checksum(path: Path) -> str:
-    "The SHA-256 of a file, or of a list of those of a folder's puzzle files."
-    if path.is_file():
-        return _file_checksum(path)
-    digest = hashlib.sha256()
-    for file in folder_files(path):
-        digest.update(f"{_file_checksum(file)}\n".encode())
-    return digest.hexdigest()
-
-
-@dataclass
-class Reading:
-    "Fills a store, and keeps note of what went in."
-
-    store: EpisodeStore
-    files: list[dict[str, Any]] = field(default_factory=list)  # a name, a checksum and a count for each
-    first_of_kind: dict[Kind, str] = field(default_factory=dict)  # where each kind of episode first occurs
-
-    def add(self, name: str, entries: Iterable[Entry]) -> None:
-        "Having no file, these get the checksum of their pairs."
-        noted: dict[str, Any] = {"name": name, "sha256": "", "episodes": 0}
-        digest = hashlib.sha256()
-
-        def episodes() -> Iterator[tuple[str, Episode]]:
-            for entry in entries:
-                if isinstance(entry.content, AbductionError):
-                    raise entry.content
-                with located(entry.place):
-                    made = _with_answers(entry.content)
-                for episode in made:
-                    self.first_of_kind.setdefault(episode.kind, entry.place)
-                    digest.update(episode_text(episode).encode())
-                    noted["episodes"] += 1
-                    yield entry.place, episode
-
-        self.store.add(episodes())
-        self.files.append(noted | {"sha256": digest.hexdigest()})
-
-    def add_file(self, source: str) -> None:
-        self.add(public_name(source), scan_episodes(source, pair_lists=True))
-        if source != "-" and (os.path.isfile(source) or os.path.isdir(source)):
-            self.files[-1]["sha256"] = _checksum(Path(source))
-
-    def add_list(self, episodes: Iterable[Any]) -> None:
-        self.add("EPISODES", (_entry(episode, number) for number, episode in enumerate(episodes, 1)))
-        if not self.first_of_kind:
-            raise AbductionError("the list of episodes is empty; give at least one")
-
-
-def _entry(episode: Any, number: int) -> Entry:
+def _entry(number: int, episode: Any) -> Entry:
     if not isinstance(episode, Episode):
         raise AbductionError(f"item {number} is of type {type(episode).__name__}, not an Episode; give paths as files=")
     return Entry(episode.id, f"episode {number}", episode)
 
 
-def _fits(task: Task, episode: Episode) -> bool:
-    try:
-        lay_out(task, episode)
-    except AbductionError:
-        return False
-    return True
+class Reading:
+    "Fills a store, and keeps note of what went in."
 
+    def __init__(self, store: EpisodeStore, sources: list[str], episodes: Iterable[Any] | None) -> None:
+        self.store = store
+        self.files: list[dict[str, Any]] = []  # a name, a checksum and a count for each
+        self.first_of_kind: dict[Kind, str] = {}  # where each kind of episode first occurs
+        self.left_out = 0
+        self.reasons: list[str] = []  # for the first few of those
+        for source in sources:
+            store.add(self._noted(public_name(source), scan_episodes(source, pair_lists=True)))
+            if source != "-" and (Path(source).is_file() or Path(source).is_dir()):
+                self.files[-1]["sha256"] = _checksum(Path(source))
+        if episodes is not None:
+            store.add(self._noted("EPISODES", (_entry(*numbered) for numbered in enumerate(episodes, 1))))
+        if not self.first_of_kind:
+            raise AbductionError("the list of episodes is empty; give at least one")
 
-def suitable_task(reading: Reading) -> Task:
-    "The task for episodes that came without one."
-    kinds = reading.first_of_kind
-    if "words" not in kinds:
-        return get_task("rows" if set(kinds) == {"rows"} else "grids")
-    if colours := [place for kind, place in kinds.items() if kind != "words"]:
-        raise AbductionError(f"{kinds['words']} has words and {colours[0]} has colours; train a model on each")
-    grammar = get_task("grammar")
-    fits = [_fits(grammar, episode) for episode in islice(reading.store, 200)]
-    return grammar if sum(fits) >= 0.9 * len(fits) else Words(gather_vocabulary(reading.store))
+    def _noted(self, name: str, entries: Iterable[Entry]) -> Iterator[Placed]:
+        "A list or a pipe has no file, and gets the checksum of its pairs."
+        digest = hashlib.sha256()
+        count = 0
+        for entry in entries:
+            for episode, place, pair_places in _with_answers(entry):
+                self.first_of_kind.setdefault(episode.kind, place)
+                digest.update(episode_text(episode).encode())
+                count += 1
+                yield episode, place, pair_places
+        self.files.append({"name": name, "sha256": digest.hexdigest(), "episodes": count})
 
+    def suitable_task(self) -> Task:
+        "Words go to `grammar` if nine in ten of the first episodes fit, because its tokens learn far more quickly."
+        kinds = self.first_of_kind
+        if "words" not in kinds:
+            return get_task("rows" if set(kinds) == {"rows"} else "grids")
+        if colours := [place for kind, place in kinds.items() if kind != "words"]:
+            raise AbductionError(f"{kinds['words']} has words and {colours[0]} has colours; train a model on each")
+        grammar = get_task("grammar")
+        fits = [isinstance(attempt(lay_out, grammar, episode), Batch) for episode in islice(self.store, 200)]
+        return grammar if sum(fits) >= 0.9 * len(fits) else Words(gather_vocabulary(self.store))
 
-@dataclass
-class LeftOut:
-    "The episodes that a task cannot take."
+    def keep_what_fits(self, task: Task, by_pairs: bool) -> None:
+        "Refuses if most episodes do not fit. Runs from before format 5 left out whole episodes, and not `by_pairs`."
+        batch_of = lru_cache(1)(partial(lay_out, task))
 
-    count: int = 0
-    reasons: list[str] = field(default_factory=list)  # for the first few
+        def usable(episode: Episode, place: str, pair_places: tuple[str, ...]) -> Iterator[tuple[Episode, str]]:
+            if pair_places and not by_pairs:
+                place, pair_places = f"{place}: {' + '.join(pair_places)}", ()
+            for entry in checked(Entry("", place, episode, pair_places=pair_places), batch_of):
+                if isinstance(entry.content, Episode):
+                    yield entry.content, shape_of(batch_of(entry.content))
+                else:
+                    self.left_out += 1
+                    self.reasons = [*self.reasons, str(entry.content)][:5]
 
-
-def sort_by_shape(reading: Reading, task: Task) -> LeftOut:
-    "Find the shape that each stored episode has for `task`. Refuses if most of them do not fit."
-    left_out = LeftOut()
-
-    def shape(place: str, episode: Episode) -> str | None:
-        try:
-            return shape_of(lay_out(task, episode))
-        except AbductionError as error:
-            left_out.count += 1
-            if len(left_out.reasons) < 5:
-                left_out.reasons.append(f"{place}: {error}")
-            return None
-
-    reading.store.sort(shape)
-    total = sum(file["episodes"] for file in reading.files)
-    if left_out.count > total / 2:
-        raise AbductionError(f"{left_out.count:,} of {total:,} episodes do not fit, such as {left_out.reasons[0]}")
-    return left_out
+        kept = self.store.keep(usable)
+        total = sum(file["episodes"] for file in self.files)
+        if kept < total / 2:
+            raise AbductionError(f"{total - kept:,} of {total:,} episodes do not fit, such as {self.reasons[0]}")

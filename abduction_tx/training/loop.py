@@ -19,7 +19,7 @@ from abduction_tx.progress import note
 from abduction_tx.solving import Model
 from abduction_tx.storage import as_path
 from abduction_tx.tasks.base import Task
-from abduction_tx.training.held_out import MOST_SCORED, with_held_out_score
+from abduction_tx.training.held_out import with_held_out_score
 from abduction_tx.training.loss import METRICS
 from abduction_tx.training.plans import make_request, planned
 from abduction_tx.training.processes import average_over_processes, process_group, process_place
@@ -140,8 +140,8 @@ def train(
                     watchers.append(stack.enter_context(tensorboard_watcher(folder, learner.steps_done)))
                 _loop(run, watchers, log_every, save_every, deadline)
             model = Model(finish(run), hardware.torch_device)
-            if plan.dataset and plan.dataset.stored.held_out and run.finished and run.leads:
-                model = with_held_out_score(model, plan.dataset.stored.fetch_held_out(MOST_SCORED), progress)
+            if plan.held_out and run.finished and run.leads:
+                model = with_held_out_score(model, plan.held_out, progress)
                 write_checkpoint(model.checkpoint, folder)
             return model
 

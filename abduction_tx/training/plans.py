@@ -4,27 +4,28 @@ import os
 import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from abduction_tx.checkpoints import DESCRIPTION_FILE, Checkpoint, load_checkpoint, task_as_trained
+from abduction_tx.checkpoints import Checkpoint, load_checkpoint, model_folder, model_name, task_as_trained
 from abduction_tx.config import options_of
+from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import Hardware
 from abduction_tx.io.files import source_names
 from abduction_tx.solving import Model
+from abduction_tx.sources import ADDED_FIELDS, upgrade_recipe
 from abduction_tx.storage import as_path
 from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.dataset import Dataset
 from abduction_tx.tasks.registry import TASK_NAMES, get_task
-from abduction_tx.tasks.store import EpisodeStore, split_store
+from abduction_tx.tasks.store import EpisodeStore, scratch_store
 from abduction_tx.tasks.words import Words, gather_vocabulary
 from abduction_tx.tensor_files import checksum
-from abduction_tx.training.data import Reading, public_name, sort_by_shape, suitable_task
+from abduction_tx.training.data import Reading, public_name
 from abduction_tx.training.recipes import DataOptions, Recipe, continued_recipe, make_recipe
-from abduction_tx.training.runs import earlier_behaviour
+from abduction_tx.training.runs import read_claim
 from abduction_tx.training.step import Learner, Parts
 
 
@@ -45,7 +46,10 @@ class Request:
 
     @property
     def init_name(self) -> str:
-        return "MODEL" if isinstance(self.init, Model) else public_name(self.init or "")
+        if not isinstance(self.init, str | os.PathLike):
+            return "MODEL"
+        folder = model_folder(self.init)
+        return str(folder) if len(folder.parts) > 1 and not folder.is_absolute() else model_name(folder)
 
 
 def make_request(task: Any, files: Any, init: Any, preset: Any, changes: dict[str, Any]) -> Request:
@@ -56,8 +60,7 @@ def make_request(task: Any, files: Any, init: Any, preset: Any, changes: dict[st
         if has_a_task or not isinstance(task, Iterable):
             kind = type(task).__name__
             raise AbductionError(f"task is of type {kind}; use a task's name, a Task object or a list of episodes")
-        episodes = task
-        task = None
+        task, episodes = None, task
     if not isinstance(preset, str):
         raise AbductionError(f"preset is of type {type(preset).__name__}; use a preset's name")
     if not isinstance(init, Model | None):
@@ -77,10 +80,12 @@ class Plan:
     command: str
     source: dict[str, Any] | None  # `None` if nothing but the task and the recipe goes into the run
     init: Checkpoint | None
-    dataset: Dataset | None
-    notes: list[str]  # for whoever is watching
+    dataset: Dataset | None = None
+    held_out: list[Episode] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for whoever is watching
 
     def learner(self, hardware: Hardware) -> Learner:
+        "A model's seed is kept, since it may decide the splits. Its episodes must be new, so its weights vary them."
         learner = Learner(self.task, self.recipe, hardware)
         drawing = self.recipe
         if self.init is not None:
@@ -103,38 +108,26 @@ def _load_init(request: Request, folder: Path) -> Checkpoint | None:
         return request.init.checkpoint
     task = request.task
     init = load_checkpoint(request.init, task if isinstance(task, Task) and task.name not in TASK_NAMES else None)
-    if (folder / DESCRIPTION_FILE).exists() and Path(request.init).resolve() == folder.resolve():
+    if model_folder(request.init).resolve() == folder.resolve():
         raise AbductionError(f"{folder}: holds the model to start from, which stays as it is; train in a new folder")
     return init
 
 
-def _describe_init(request: Request, init: Checkpoint) -> dict[str, Any]:
-    history = {key: init.info[key] for key in ("command", "cost", "source") if key in init.info}
-    return {"name": request.init_name, "sha256": checksum(init.network.state_dict(), {}), "history": history}
-
-
-def _read(request: Request, folder: Path, store: EpisodeStore) -> Reading:
-    reading = Reading(store)
-    for source in request.files:
-        if os.path.isdir(source) and folder.resolve().is_relative_to(Path(source).resolve()):
-            raise AbductionError(f"{folder}: is inside {source}, so its files would be read as puzzles; use another")
-        reading.add_file(source)
-    if request.episodes is not None:
-        reading.add_list(request.episodes)
-    return reading
-
-
-def _choose_task(request: Request, init: Checkpoint | None, reading: Reading) -> Task:
+def _choose_task(request: Request, init: Checkpoint | None, reading: Reading | None) -> Task:
     "The one that was named, or else the model's, or else the one that suits the episodes."
     if isinstance(request.task, Task):
         return request.task
     if init is not None and request.task in (None, init.task.name):
         return get_task(init.task.name) if init.task.name in TASK_NAMES else init.task
-    if request.task is None:
-        return suitable_task(reading)
-    if request.task == Words.name and request.has_data:
+    if reading and request.task is None:
+        return reading.suitable_task()
+    if reading and request.task == Words.name:
         return Words(gather_vocabulary(reading.store))
-    return get_task(request.task)
+    return get_task(str(request.task))
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def _command(request: Request, task: Task, folder: Path) -> str:
@@ -145,51 +138,74 @@ def _command(request: Request, task: Task, folder: Path) -> str:
         words += ["--init", request.init_name]
     words += ["--preset", request.preset]
     for name, value in request.changes.items():
-        words += [f"--{name.replace('_', '-')}", str(value)]
+        words += [_flag(name), str(value)]
     return shlex.join([*words, "--out", folder.name])
+
+
+def _left_to_the_preset(claim: dict[str, Any], command: str) -> dict[str, Any]:
+    """The fields that a run's first command did not set, as they were then, since the preset may have changed.
+
+    A `command` with another task, first model or preset gets only the fields that the run is too old to have.
+    """
+    first, now = claim.get("command", "").split(), command.split()
+    same_preset = f" --preset {now[now.index('--preset') + 1]} " in " ".join(first)
+    if same_preset and first[:3] == now[:3] and ("--init" in first) == ("--init" in now):
+        return {name: value for name, value in upgrade_recipe(claim["recipe"]).items() if _flag(name) not in first}
+    return {name: value for name, value in ADDED_FIELDS.items() if name not in claim["recipe"]}
+
+
+def _with_data(plan: Plan, reading: Reading, options: DataOptions, by_pairs: bool) -> Plan:
+    store = reading.store
+    reading.keep_what_fits(plan.task, by_pairs)
+    store.split(options.held_out, by_pairs)
+    more = f", with {store.withheld:,} more held out" if store.held_out else ""
+    notes = [f"Training a {plan.task.name} model on {sum(map(len, store.by_shape)):,} episodes{more}."]
+    if options.held_out and not store.held_out:
+        notes.append("Nothing can be held out for a score: the episodes are too few, or share their pairs.")
+    if reading.left_out:
+        notes += [f"Left out {reading.left_out:,} that it cannot take, such as:", *reading.reasons]
+    source = (plan.source or {}) | {"files": reading.files, "left_out": reading.left_out, "options": options.flat()}
+    task = task_as_trained(plan.task, {"source": source})
+    dataset = Dataset(task, store, options.regroup, options.augment)
+    return replace(plan, task=task, source=source, dataset=dataset, held_out=store.held_out, notes=notes)
 
 
 def _make_plan(request: Request, folder: Path, store: EpisodeStore) -> Plan:
     changes = dict(request.changes)
-    given = {field.name: changes.pop(field.name) for field in options_of(DataOptions) if field.name in changes}
+    given = {option.name: changes.pop(option.name) for option in options_of(DataOptions) if option.name in changes}
     if given and not request.has_data:
         raise AbductionError(f"{' and '.join(given)} is for training on files; give some, or leave it out")
     options = DataOptions(**given)
+    for name in request.files:
+        if os.path.isdir(name) and folder.resolve().is_relative_to(Path(name).resolve()):
+            raise AbductionError(f"{folder}: is inside {name}, so its files would be read as puzzles; use another")
     init = _load_init(request, folder)
-    reading = _read(request, folder, store)
+    reading = Reading(store, request.files, request.episodes) if request.has_data else None
     task = _choose_task(request, init, reading)
+    command = _command(request, task, folder)
 
-    changes = earlier_behaviour(folder) | changes
+    if claim := read_claim(folder):
+        changes = _left_to_the_preset(claim, command) | changes
+    source: dict[str, Any] = {}
     if init is None:
         recipe = make_recipe(task, request.preset, **changes)
     else:
         recipe = continued_recipe(task, init.info["recipe"], request.preset, **changes)
-    task = task.seeded(recipe.seed)
-
-    source: dict[str, Any] = {}
-    dataset = None
-    notes = []
-    if init is not None:
-        source["init"] = _describe_init(request, init)
+        sha256 = checksum(init.network.state_dict(), {})
+        history = {key: init.info[key] for key in ("command", "cost", "source") if key in init.info}
+        source["init"] = {"name": request.init_name, "sha256": sha256, "history": history}
     if isinstance(task, Words):
         source["vocabulary"] = asdict(task.vocabulary)
-    if request.has_data:
-        left_out = sort_by_shape(reading, task)
-        stored = split_store(store, options.held_out)
-        dataset = Dataset(task, stored, options.regroup, options.augment)
-        source |= {"files": reading.files, "left_out": left_out.count, "options": options.flat()}
-        counts = f"{sum(map(len, stored.by_shape)):,} episodes, with {stored.held_out:,} more held out"
-        notes.append(f"Training a {task.name} model on {counts}.")
-        if left_out.count:
-            notes += [f"Left out {left_out.count:,} that it cannot take, such as:", *left_out.reasons]
-    else:
-        task.draw(1, recipe.split)  # so that a split that does not exist is refused now
-    command = _command(request, task, folder)
-    return Plan(task_as_trained(task, {"source": source}), recipe, command, source or None, init, dataset, notes)
+
+    plan = Plan(task.seeded(recipe.seed), recipe, command, source or None, init)
+    if reading:
+        return _with_data(plan, reading, options, by_pairs=claim is None or claim["format"] >= 5)
+    plan.task.draw(1, recipe.split)  # so that a split that does not exist is refused now
+    return plan
 
 
 @contextmanager
 def planned(request: Request, folder: Path) -> Iterator[Plan]:
     "The plan of a run in `folder`. Its episodes are kept in a scratch file for as long as the `with` block lasts."
-    with TemporaryDirectory(prefix="abduction_tx-") as scratch:
-        yield _make_plan(request, folder, EpisodeStore(Path(scratch, "episodes.sqlite")))
+    with scratch_store() as store:
+        yield _make_plan(request, folder, store)

@@ -1,4 +1,7 @@
-"""What a run keeps on disk, so that stopping it loses nothing."""
+"""What a run keeps on disk, so that stopping it loses nothing. docs/formats.md lists the files."""
+
+# `run.json` says whose a folder is. The state is written before the checkpoint, which can always be made again from it.
+# So after a crash the state may be ahead of the checkpoint, but it is never missing or behind.
 
 import copy
 import json
@@ -6,44 +9,36 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from abduction_tx.checkpoints import (
-    ADDED_FIELDS,
     DESCRIPTION_FILE,
     FIRST_SEALED_FORMAT,
+    FORMAT,
     RUN_FILE,
     STATE_FILE,
     WEIGHTS_FILE,
     Checkpoint,
-    described_owner,
-    differences,
+    holds_weights,
+    load_checkpoint,
     read_description,
     write_checkpoint,
 )
 from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import describe_hardware
 from abduction_tx.search.chain import choose_library
-from abduction_tx.sources import source_change
-from abduction_tx.storage import (
-    LOCK_FILE,
-    FolderBusy,
-    as_path,
-    locked,
-    read_versioned,
-    remove_partial_files,
-    write_atomically,
-)
+from abduction_tx.sources import differences, owner_of, source_change
+from abduction_tx.storage import LOCK_FILE, as_path, locked, read_versioned, remove_partial_files, write_atomically
 from abduction_tx.tasks.base import Task
-from abduction_tx.tensor_files import read_tensors, same_tensors
+from abduction_tx.tensor_files import read_tensors
 from abduction_tx.training.processes import process_place, same_in_all_processes
 from abduction_tx.training.states import COSTS, restore_state, save_state
 from abduction_tx.training.step import Learner
 
-RUN_FORMAT = 4
 METRICS_FILE = "metrics.jsonl"
 
 
@@ -57,156 +52,112 @@ def read_metrics(folder: str | Path) -> list[dict[str, float]]:
         raise AbductionError(f"{path}: damaged; delete it, and the run will go on without its earlier curve") from error
 
 
-def rewind_metrics(folder: Path, step: int) -> list[dict[str, float]]:
-    "Forget what was logged after `step`, which the run is about to do again. Returns the rest."
-    kept = [entry for entry in read_metrics(folder) if entry["step"] <= step]
-    write_atomically(folder / METRICS_FILE, "".join(json.dumps(entry) + "\n" for entry in kept).encode())
-    return kept
+def read_claim(folder: Path) -> dict[str, Any] | None:
+    "The folder's `run.json`, if a run has begun there. Before format 5, only `model.json` had the command."
+    if not os.path.lexists(folder / RUN_FILE):
+        return None
+    claim = read_versioned(folder / RUN_FILE, FORMAT, {"task": str, "recipe": dict}, {"source": dict, "command": str})
+    if "command" not in claim:
+        with suppress(AbductionError):
+            claim["command"] = read_description(folder)["command"]
+    return claim
 
 
 def _check_folder(folder: Path, claim: dict[str, Any]) -> int:
     "Refuse a folder that is neither free nor this run's. Returns the format in which the run began."
     ours = (DESCRIPTION_FILE, WEIGHTS_FILE, STATE_FILE, METRICS_FILE)
-    present = [name for name in ours if os.path.lexists(folder / name)]  # first, as another process may be claiming it
-    if not os.path.lexists(folder / RUN_FILE):
+    present = ", ".join(name for name in ours if os.path.lexists(folder / name))  # first, as it may just be claimed
+    stored = read_claim(folder)
+    if stored is None:
         if present:
-            raise AbductionError(
-                f"{folder}: holds {', '.join(present)}, which training would overwrite; use a new folder"
-            )
-        return RUN_FORMAT
-    stored = read_versioned(folder / RUN_FILE, RUN_FORMAT, ("task", "recipe"))
-    if not isinstance(stored["recipe"], dict):
-        raise AbductionError(f"{folder / RUN_FILE}: damaged: it has no recipe; restore it from a copy")
-    if change := source_change(stored.get("source"), claim.get("source")):
+            raise AbductionError(f"{folder}: holds {present}, which training would overwrite; use a new folder")
+        return FORMAT
+    try:
+        change = source_change(stored.get("source", {}), claim.get("source", {}))
+    except (AttributeError, KeyError, TypeError):
+        change = "whose source is damaged"
+    if change:
         raise AbductionError(f"{folder}: holds a run {change}. Give it what it began with, or use a new folder")
-    if changed := differences(described_owner(stored), described_owner(claim)):
+    if changed := differences(owner_of(stored), owner_of(claim)):
         raise AbductionError(f"{folder}: holds a run with {changed}. Repeat its settings or use a new folder")
     return stored["format"]
 
 
-def earlier_behaviour(folder: Path) -> dict[str, Any]:
-    "The fields that the run in `folder` is too old to have, with the values that it ran with."
-    if not (folder / RUN_FILE).is_file():
-        return {}
-    recipe = read_versioned(folder / RUN_FILE, RUN_FORMAT, ("task", "recipe"))["recipe"]
-    return {name: value for name, value in ADDED_FIELDS.items() if isinstance(recipe, dict) and name not in recipe}
-
-
 @contextmanager
 def _claimed(folder: Path, claim: dict[str, Any]) -> Iterator[None]:
-    "Hold the folder, and make it this run's if it is nobody's yet."
-    with _removed_if_unused(folder), locked(folder):
+    "Hold the folder, and claim it if it is nobody's. A run that fails before it logs anything leaves nothing."
+    new_folders = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
+    with locked(folder):
         remove_partial_files(folder)
         is_new = not (folder / RUN_FILE).exists()
-        if is_new:
-            write_atomically(folder / RUN_FILE, json.dumps(claim, indent=1).encode())
         try:
+            if is_new:
+                write_atomically(folder / RUN_FILE, json.dumps(claim, indent=1).encode())
             yield
         except BaseException:
             with suppress(OSError, AbductionError):
                 if is_new and not (folder / STATE_FILE).exists() and not read_metrics(folder):
-                    (folder / METRICS_FILE).unlink(missing_ok=True)
-                    (folder / RUN_FILE).unlink()
+                    for name in (METRICS_FILE, RUN_FILE, LOCK_FILE):
+                        (folder / name).unlink(missing_ok=True)
+                    for path in new_folders:
+                        path.rmdir()
             raise
-
-
-@contextmanager
-def _removed_if_unused(folder: Path) -> Iterator[None]:
-    "After a failure, remove `folder` and its parents, as far as they are new and still empty."
-    new_folders = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
-    try:
-        yield
-    except FolderBusy:
-        raise  # another process is about to use it
-    except BaseException:
-        with suppress(OSError):
-            if new_folders and not (folder / RUN_FILE).exists():
-                (folder / LOCK_FILE).unlink(missing_ok=True)
-                for path in new_folders:
-                    path.rmdir()
-        raise
 
 
 def _resume(folder: Path, learner: Learner, claim: dict[str, Any]) -> dict[str, float]:
     "Put the learner back as it was last saved, if it was. Returns the cost so far."
     sealed = _check_folder(folder, claim) >= FIRST_SEALED_FORMAT
-    owner = described_owner(claim)
-    if (folder / STATE_FILE).exists():
-        cost = restore_state(folder / STATE_FILE, learner, owner, sealed)
-        _check_against_checkpoint(folder, learner, owner, sealed)
-        return cost
-    if (folder / DESCRIPTION_FILE).exists() or (folder / WEIGHTS_FILE).exists():
-        raise AbductionError(
-            f"{folder}: {STATE_FILE} is missing, so training would start again and overwrite the model. "
-            "Restore it, use the model as it is, or train in a new folder"
-        )
-    return dict.fromkeys(COSTS, 0.0)
-
-
-def _check_against_checkpoint(folder: Path, learner: Learner, owner: dict[str, Any], sealed: bool) -> None:
-    try:
-        description = read_description(folder)
-        weights = read_tensors(folder / WEIGHTS_FILE)
-    except AbductionError:
-        return  # a checkpoint that is missing or damaged is made again
-    model_owner = weights.owner or described_owner(description)
-    if differences(model_owner, owner):
-        agrees = False
-    elif description["cost"].get("steps") in range(learner.steps_done):  # the state is ahead
-        logged_steps = [entry["step"] for entry in read_metrics(folder)]
-        agrees = sealed or not logged_steps or learner.steps_done in logged_steps
-    else:
-        agrees = same_tensors(weights.tensors, learner.network.state_dict())
-    if not agrees:
+    if not (folder / STATE_FILE).exists():
+        if (folder / DESCRIPTION_FILE).exists() or (folder / WEIGHTS_FILE).exists():
+            raise AbductionError(
+                f"{folder}: {STATE_FILE} is missing, so training would start again and overwrite the model. "
+                "Restore it, use the model as it is, or train in a new folder"
+            )
+        return dict.fromkeys(COSTS, 0.0)
+    cost = restore_state(folder / STATE_FILE, learner, owner_of(claim), sealed)
+    if not _follows_checkpoint(folder, learner, owner_of(claim), sealed):
         raise AbductionError(
             f"{folder}: mismatched files: {STATE_FILE} did not lead to the model here, which training would overwrite. "
             f"Restore the run's latest state, or move {DESCRIPTION_FILE} and {WEIGHTS_FILE} away to go on from this one"
         )
+    return cost
+
+
+def _follows_checkpoint(folder: Path, learner: Learner, owner: dict[str, Any], sealed: bool) -> bool:
+    "Is the learner at the folder's checkpoint, or further along the same run?"
+    try:
+        description = read_description(folder)
+        _, weights_owner = read_tensors(folder / WEIGHTS_FILE)
+    except AbductionError:
+        return True  # a checkpoint that is missing or damaged is made again
+    if differences(weights_owner or owner_of(description), owner):
+        return False
+    if description["cost"].get("steps") in range(learner.steps_done):
+        logged_steps = [entry["step"] for entry in read_metrics(folder)]
+        return sealed or not logged_steps or learner.steps_done in logged_steps
+    return holds_weights(folder, learner.network)
 
 
 def _clocks() -> dict[str, float]:
     return {"seconds": time.monotonic(), "core_seconds": time.process_time()}
 
 
-def _claim(task: Task, learner: Learner, source: dict[str, Any] | None) -> dict[str, Any]:
-    "What `run.json` holds."
-    claim = {"format": RUN_FORMAT, "task": task.name, "recipe": learner.recipe.flat()}
-    return claim if source is None else claim | {"source": source}
-
-
-def _describe(run: "Run") -> dict[str, Any]:
-    "A checkpoint's `info`. Nothing that was measured on earlier weights, such as a calibration, is carried over."
-    learner = run.learner
-    cost = {
-        "steps": learner.steps_done,
-        "episodes": learner.steps_done * learner.recipe.batch_size,
-        **run.spent,
-        "processes": process_place().processes,
-        "precision": str(learner.hardware.dtype).removeprefix("torch."),
-        **describe_hardware(str(learner.hardware.torch_device)),
-    }
-    info = {"recipe": learner.recipe.flat(), "command": run.command, "cost": cost}
-    return info if run.source is None else info | {"source": run.source}
-
-
 class Run:
     "A learner and its folder. Every process keeps the books, and only the first writes."
 
-    def __init__(
-        self, task: Task, learner: Learner, folder: Path, command: str, source: dict[str, Any] | None = None
-    ) -> None:
+    def __init__(self, task: Task, learner: Learner, folder: Path, claim: dict[str, Any]) -> None:
         self.task = task
         self.learner = learner
         self.folder = folder
-        self.command = command
-        self.source = source
+        self.claim = claim
         self.leads = process_place().rank == 0
-        claim = _claim(task, learner, source)
-        self._owner = described_owner(claim)
         self.spent = _resume(folder, learner, claim)  # up to the last save
         self._saved_at = _clocks()
         self.saved_step = learner.steps_done
-        self.history = rewind_metrics(folder, learner.steps_done) if self.leads else []
+        self.history: list[dict[str, float]] = []
+        if self.leads:  # what was logged after the last save is about to be done again
+            self.history = [entry for entry in read_metrics(folder) if entry["step"] <= learner.steps_done]
+            write_atomically(folder / METRICS_FILE, "".join(json.dumps(each) + "\n" for each in self.history).encode())
 
     @property
     def finished(self) -> bool:
@@ -219,6 +170,19 @@ class Run:
         now = _clocks()
         return {name: round(self.spent[name] + now[name] - self._saved_at[name], 1) for name in COSTS}
 
+    def info(self) -> dict[str, Any]:
+        "For a checkpoint. Nothing that was measured on earlier weights, such as a calibration, is carried over."
+        learner = self.learner
+        cost = {
+            "steps": learner.steps_done,
+            "episodes": learner.steps_done * learner.recipe.batch_size,
+            **self.spent,
+            "processes": process_place().processes,
+            "precision": str(learner.hardware.dtype).removeprefix("torch."),
+            **describe_hardware(str(learner.hardware.torch_device)),
+        }
+        return {key: value for key, value in self.claim.items() if key != "task"} | {"cost": cost}
+
     def log(self, metrics: dict[str, float]) -> None:
         "Note the metrics of the steps since the last call."
         self.history.append({"step": self.learner.steps_done, **metrics, **self.cost()})
@@ -227,12 +191,13 @@ class Run:
                 file.write(json.dumps(self.history[-1]) + "\n")
 
     def save(self) -> None:
+        "The last checkpoint waits for `finish`, since choosing its library takes a few seconds."
         self.spent = self.cost()
         self._saved_at = _clocks()
         if self.leads:
-            save_state(self.folder / STATE_FILE, self.learner, self.spent, self._owner)
+            save_state(self.folder / STATE_FILE, self.learner, self.spent, owner_of(self.claim))
             if not self.finished:
-                write_checkpoint(Checkpoint(self.learner.network, self.task, _describe(self)), self.folder)
+                write_checkpoint(Checkpoint(self.learner.network, self.task, self.info()), self.folder)
         self.saved_step = self.learner.steps_done
 
 
@@ -241,26 +206,30 @@ def finish(run: Run) -> Checkpoint:
     network = run.learner.network
     if run.learner.hardware.compile:
         network = copy.deepcopy(network)  # a copy is not compiled, so solving does not compile anew for each shape
-    network.requires_grad_(False).eval()
-    chainable = run.task.library_rules and network.searchable and not network.adapter.autoregressive
-    library = choose_library(network, run.task, run.learner.recipe.seed) if chainable and run.finished else None
-    checkpoint = Checkpoint(network, run.task, _describe(run), library)
-    if run.leads and run.finished:
+    checkpoint = Checkpoint(network.requires_grad_(False).eval(), run.task, run.info())
+    if not run.finished:
+        return checkpoint
+    with suppress(AbductionError):
+        written = load_checkpoint(run.folder, run.task)
+        if written.info["cost"].get("steps") == run.learner.steps_done:  # by an earlier call, and perhaps edited since
+            return replace(written, network=network)
+    if run.task.library_rules and network.searchable and not network.adapter.autoregressive:
+        checkpoint = replace(checkpoint, library=choose_library(network, run.task, run.learner.recipe.seed))
+    if run.leads:
         write_checkpoint(checkpoint, run.folder)
     return checkpoint
 
 
 @contextmanager
-def open_run(
-    task: Task, learner: Learner, folder: Path, command: str, source: dict[str, Any] | None = None
-) -> Iterator[Run]:
-    "Claim `folder` and put `learner` back where it was last saved there."
-    claim = _claim(task, learner, source)
-    leads = process_place().rank == 0
+def open_run(task: Task, learner: Learner, folder: Path, command: str, source: dict[str, Any] | None) -> Iterator[Run]:
+    "Claim `folder` and put `learner` back where it was last saved there. The machine's failures become messages."
+    claim = {"format": FORMAT, "task": task.name, "recipe": learner.recipe.flat(), "command": command}
+    if source is not None:
+        claim["source"] = source
     _check_folder(folder, claim)  # before even a lock is put in it
     try:
-        with _claimed(folder, claim) if leads else nullcontext():
-            run = Run(task, learner, folder, command, source)
+        with _claimed(folder, claim) if process_place().rank == 0 else nullcontext():
+            run = Run(task, learner, folder, claim)
             if not same_in_all_processes(learner.steps_done, learner.hardware.torch_device):
                 raise AbductionError(f"{folder}: the processes found different steps here; use a folder that all share")
             yield run

@@ -1,6 +1,7 @@
-"""Saving and restoring all that resuming needs: the weights, the optimisers' running averages, the step and the
-cost.
-"""
+"""All that resuming needs, in one file: the weights, the optimisers' running averages, the step and the cost."""
+
+# No random state is stored, because every step derives its own from the seed. torch loads an optimiser's state without
+# looking at it, and starts afresh wherever something is missing, so a file that is too old to have a seal is inspected.
 
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from abduction_tx.checkpoints import differences
 from abduction_tx.errors import AbductionError
+from abduction_tx.sources import differences
 from abduction_tx.storage import write_atomically
 from abduction_tx.tensor_files import pack_tensors, read_tensors
 from abduction_tx.training.muon import Muon
@@ -63,13 +64,12 @@ def _any_is_trained(learner: Learner, parameters: list[Tensor]) -> bool:
     return trained
 
 
-def restore_state(path: Path, learner: Learner, owner: dict[str, Any], sealed: bool = True) -> dict[str, float]:
+def restore_state(path: Path, learner: Learner, owner: dict[str, Any], sealed: bool) -> dict[str, float]:
     "Put the learner back as it was saved, and return the cost so far. Only old runs need not be `sealed`."
-    stored = read_tensors(path)
-    tensors = stored.tensors
-    if stored.owner is not None and (changed := differences(stored.owner, owner)):
+    tensors, stored_owner = read_tensors(path)
+    if stored_owner is not None and (changed := differences(stored_owner, owner)):
         raise AbductionError(f"{path}: mismatched: it is the state of another run, with {changed}; restore this run's")
-    if stored.owner is None and sealed:
+    if stored_owner is None and sealed:
         raise AbductionError(f"{path}: mismatched: it has no checksum, so this run did not write it; restore its own")
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise AbductionError(f"{path}: damaged: some numbers are NaN or infinite; restore it from a copy")
@@ -84,7 +84,7 @@ def restore_state(path: Path, learner: Learner, owner: dict[str, Any], sealed: b
             stateless += _restore_optimizer(optimizer, _under(f"optimizer{number}/", tensors), int(step))
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise AbductionError(f"{path}: mismatched: it is not the state of the run in run.json; restore it") from error
-    if stateless and stored.owner is None and _any_is_trained(learner, stateless):
+    if stateless and stored_owner is None and _any_is_trained(learner, stateless):
         raise AbductionError(f"{path}: damaged: it lacks some of the optimiser's tensors; restore it from a copy")
     learner.steps_done = int(step)
     return cost
