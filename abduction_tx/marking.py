@@ -1,5 +1,8 @@
 """A mark for every query of an episode, and `Evaluation`, which adds marks up."""
 
+# An answer is right only if all of it is, since copying the input already gets most cells right. The unit of the
+# standard error is the episode, because its queries lean on one hypothesis, and stand or fall together.
+
 import math
 from collections import defaultdict
 from collections.abc import Sequence

@@ -2,13 +2,12 @@
 
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import describe_hardware
-from abduction_tx.storage import as_path, read_versioned, shipped_folder, write_atomically
+from abduction_tx.storage import as_path, check_replaceable, read_versioned, shipped_folder, write_atomically, writing
 
 RECORD_FORMAT = 1
 
@@ -27,28 +26,20 @@ def read_record(name: str | Path) -> dict[str, Any]:
     return read_versioned(path, RECORD_FORMAT, {"results": object})
 
 
+def _is_record(content: bytes) -> bool:
+    try:
+        record = json.loads(content)
+        return record["format"] == RECORD_FORMAT and record.keys() >= {"command", "hardware", "results"}
+    except (KeyError, TypeError, ValueError, RecursionError):
+        return False
+
+
 def check_record_path(path: str | Path) -> None:
-    "Refuse a `path` that holds anything but a record, or that cannot be written."
+    "A record replaces only another record. A command that measures for a long time asks this first."
     path = as_path("record", path)
-    try:
-        if path.is_dir() or path.name == "..":
-            raise AbductionError(f"{path}: is a folder; give the record a file name, such as {path / 'record.json'}")
-        if path.exists() and not _is_record(path):
-            raise AbductionError(f"{path}: exists and is not a record, so it is not replaced; choose another name")
-        nearest_folder = next(folder for folder in path.absolute().parents if folder.exists())
-        tempfile.TemporaryFile(dir=nearest_folder).close()
-    except OSError as error:
-        raise AbductionError(f"{path}: cannot write ({error.strerror}); choose another place") from error
-
-
-def _is_record(path: Path) -> bool:
-    if not path.is_file():  # such as a pipe, which would keep a reader waiting
-        return False
-    try:
-        read_versioned(path, RECORD_FORMAT, {"command": str, "hardware": dict, "results": object})
-    except AbductionError:
-        return False
-    return True
+    if os.path.isdir(path) or path.name == "..":
+        raise AbductionError(f"{path}: is a folder; give the record a file name, such as {path / 'record.json'}")
+    check_replaceable(path, "record", _is_record, next(filter(os.path.exists, path.absolute().parents)))
 
 
 def write_record(
@@ -72,8 +63,6 @@ def write_record(
         "hardware": describe_hardware(device),
         "results": results,
     }
-    try:
+    with writing(Path(path)):
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(Path(path), (json.dumps(record, indent=1) + "\n").encode())
-    except OSError as error:
-        raise AbductionError(f"{path}: cannot write ({error.strerror}); choose another place") from error

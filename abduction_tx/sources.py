@@ -85,3 +85,9 @@ def training_budget(info: dict[str, Any]) -> dict[str, Any]:
     "What a record says of a model's training."
     *earlier, last = runs_behind(info)
     return last | {"earlier_runs": earlier, "total_cost": total_cost(info)} if earlier else last
+
+
+def as_flags(settings: dict[str, Any]) -> list[str]:
+    "The words of a command line that give these settings."
+    given = [(f"--{name.replace('_', '-')}", str(value)) for name, value in settings.items() if value is not None]
+    return [word for flag in given for word in flag]

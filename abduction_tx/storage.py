@@ -3,7 +3,8 @@
 import json
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,14 @@ def write_together(contents: dict[Path, bytes]) -> None:
 def write_atomically(path: Path, content: bytes) -> None:
     "Replace `path` with `content`, or leave it as it was."
     write_together({path: content})
+
+
+def check_replaceable(path: Path, kind: str, is_of_kind: Callable[[bytes], bool], folder: Path) -> None:
+    "Refuse a `path` that holds anything but an earlier file of this `kind`, or whose `folder` cannot be written."
+    with writing(path):
+        if path.exists() and not (path.is_file() and is_of_kind(path.read_bytes())):
+            raise AbductionError(f"{path}: exists and is not a {kind}, so it is not replaced; choose another name")
+        tempfile.TemporaryFile(dir=folder).close()
 
 
 def remove_partial_files(folder: Path) -> None:

@@ -1,6 +1,8 @@
 """Grids as people write them, ARC Prize's challenges, solutions and submissions, and lists of pairs."""
 
 import json
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -137,6 +139,57 @@ def test_a_submission_has_two_attempts_for_every_test_input(capsys):
     for test, answers in zip(submission["good"], good["attempts"], strict=True):
         assert [test["attempt_1"], test["attempt_2"]] == (answers * 2)[:2]  # a lone answer is given twice
     assert [answers[0] for answers in good["attempts"]] == good["predictions"]
+
+
+def submit(tasks, model=MODEL):
+    Path("tasks.json").write_text(json.dumps(tasks))
+    status = main(["solve", "tasks.json", f"--model={model}", "--search=none", "--json", "--submission=out.json"])
+    return status, json.loads(Path("out.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("tasks", "model"),
+    [
+        ({"a": challenge([0, 2]), "b": challenge([0, 3], [0, 4])}, "grammar"),
+        ({"a": challenge([12]), "b": None}, MODEL),
+        ({"a": None, "b": None}, MODEL),
+        ({"a": challenge([0, 2])}, MODEL),
+        ("cut short", MODEL),
+    ],
+    ids=["the wrong model", "spoilt tasks", "only nulls", "fewer tasks", "no tasks"],
+)
+def test_good_attempts_survive_a_run_that_has_none(tasks, model):
+    status, good = submit({"a": challenge([0, 2]), "b": challenge([0, 3], [0, 4])})
+    assert status == 0 and all(test["attempt_1"] != [[0]] for tests in good.values() for test in tests)
+    assert submit(tasks, model)[1] == good
+
+
+def test_a_new_answer_replaces_an_earlier_one(copy_then_mirror):
+    submit({"a": challenge([1, 2], [3, 4]), "b": None})
+    first, second = ({"attempt_1": [row], "attempt_2": [row[::-1]]} for row in ([5, 6], [7, 8]))
+    assert submit({"a": challenge([5, 6]), "b": challenge([7, 8], [5, 6])})[1] == {"a": [first], "b": [second, first]}
+
+
+@pytest.mark.parametrize("spoilt", [None, 3, {}, {"train": None, "test": None}, {"train": [], "test": []}])
+def test_a_task_with_no_test_input_gets_its_entry(copy_then_mirror, spoilt):
+    status, submission = submit({"a": spoilt, "b": challenge([1, 2])})
+    assert status == 1 and submission["a"] == [{"attempt_1": [[0]], "attempt_2": [[0]]}] and "b" in submission
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, MemoryError])
+def test_the_answers_so_far_are_on_the_disk_whenever_a_run_stops(copy_then_mirror, monkeypatch, stop):
+    solve_many = Model.solve_many
+
+    def stopping(model, episodes, **options):
+        yield from solve_many(model, episodes[:10], **options)
+        shutil.copy("out.json", "as_a_kill_leaves_it.json")
+        raise stop
+
+    monkeypatch.setattr(Model, "solve_many", stopping)
+    with suppress(MemoryError):
+        assert submit({f"task {number}": challenge([1, 2]) for number in range(200)})[0] == 130
+    wanted = {f"task {number}": [{"attempt_1": [[1, 2]], "attempt_2": [[2, 1]]}] for number in range(10)}
+    assert [json.loads(Path(name).read_text()) for name in ("out.json", "as_a_kill_leaves_it.json")] == [wanted] * 2
 
 
 def test_an_id_that_comes_twice_is_reported(copy_then_mirror, capsys):

@@ -4,11 +4,13 @@ import json
 import shlex
 from dataclasses import replace
 from pathlib import Path
+from statistics import stdev
 
 import pytest
 
 from abduction_tx import AbductionError, Model, evaluate, load, read_episodes, write_episodes
 from abduction_tx.cli import main
+from abduction_tx.marking import Mark, QueryMark, add_up
 from abduction_tx.records import read_record, write_record
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format_1"
@@ -114,3 +116,29 @@ def test_the_device_reaches_the_model(monkeypatch):
     monkeypatch.setattr("abduction_tx.evaluation.choose_device", lambda name: f"chosen {name}")
     assert main(["evaluate", f"--model={MODEL}", "--files=good.json", "--device=cuda:1"]) == 0
     assert devices == ["chosen cuda:1"]
+
+
+@pytest.mark.parametrize("bad", [[[1] * 3] * 31, [[1, 2], [3]], [[12]]], ids=["too tall", "ragged", "colour 12"])
+def test_only_the_bad_pair_of_a_list_is_blamed(bad):
+    pairs = [{"input": [[number, 0]], "output": [[0, number]]} for number in range(7)]
+    pairs[4]["input"] = bad
+    Path("pairs.json").write_text(json.dumps(pairs))
+    evaluation = evaluate(MODEL, search="none", files="pairs.json")
+    (problem,) = evaluation.unsuitable
+    assert problem.startswith("pairs.json: pair 5") and evaluation.episodes == 2
+
+
+def test_a_record_does_not_credit_a_folder_to_the_shipped_model_of_its_name():
+    load(MODEL).save("arc")
+    evaluate("./arc", search="none", files="good.json", record="out.json")
+    assert "--model ./arc " in read_record("out.json")["command"]
+
+
+def test_marks_add_up_by_episode():
+    first, second, never = QueryMark(0.9, True, True), QueryMark(0.4, False, True), QueryMark(0.1, False, False)
+    marks = [Mark("a", (first,), True), Mark("b", (first, second), True), Mark("c", (second, never)), Mark("d")]
+    total = add_up(marks, attempts=2)
+    assert (total.accuracy, total.accuracy_in_attempts) == (1.5 / 4, 2.5 / 4)
+    assert (total.solved, total.solved_in_attempts) == (1 / 4, 2 / 4)
+    assert (total.explained, total.explained_but_wrong) == (2 / 4, 1 / 2)
+    assert total.standard_error == pytest.approx(stdev([1, 0.5, 0, 0]) / 4**0.5)

@@ -317,8 +317,8 @@ def test_the_command_reports_what_it_left_out_and_its_score(capsys):
     assert main(["train", "--files", "rows.jsonl", "long.txt", "--out=run", "--steps=1", *flags]) == 0
     messages = capsys.readouterr().err
     assert "on 9 episodes, with 1 more held out" in messages and "Held out, from the first guess" in messages
-    assert "long.txt: line 1: a row of 200 cells" in messages
-    assert load("run").info["source"]["left_out"] == 2
+    assert "long.txt: line 1 + line 2: a row of 200 cells" in messages
+    assert load("run").info["source"]["left_out"] == 1
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from abduction_tx import Model, get_task, load, read_episodes
-from abduction_tx.cli import main, solve
+from abduction_tx.cli import main, printing
 from abduction_tx.default_models import choose_model
 from abduction_tx.io.arc_json import item_json
 from abduction_tx.io.files import read_text
@@ -70,7 +70,7 @@ def test_each_answer_is_flushed_before_the_next_is_sought(monkeypatch):
 
 def test_a_terminal_gets_a_bar_and_a_log_gets_lines(capsys, monkeypatch):
     command = ["solve", *[str(EXAMPLES / "raven.txt")] * 3, "--json", "--search", "none"]
-    monkeypatch.setattr(solve, "_SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr(printing, "_SECONDS_BETWEEN_LINES", 0)
     assert main(command) == 0 and "Episodes so far: 2." in capsys.readouterr().err
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert main(command) == 0

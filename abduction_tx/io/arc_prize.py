@@ -1,11 +1,9 @@
 """Reads ARC Prize's solutions, and writes its submissions."""
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from abduction_tx.episodes import Episode, Item
@@ -14,7 +12,7 @@ from abduction_tx.io.arc_json import decode_json, item_json
 from abduction_tx.io.items import RawPair, build_episode, located
 from abduction_tx.io.lines import as_text, read_whole
 from abduction_tx.io.tokens import quote
-from abduction_tx.storage import write_atomically
+from abduction_tx.storage import check_replaceable, write_atomically
 
 
 def read_solutions(path: Path) -> dict[str, list[Any]]:
@@ -56,43 +54,56 @@ def with_solutions(episode: Episode, solutions: dict[str, list[Any]]) -> Episode
     return replace(episode, queries=build_episode(examples, queries, all_words=episode.kind == "words").queries)
 
 
-SUBMITTED_ATTEMPTS = ("attempt_1", "attempt_2")
-_NO_ANSWER = ((0,),)
+ATTEMPTS = ("attempt_1", "attempt_2")
+_NO_ANSWER = dict.fromkeys(ATTEMPTS, [[0]])  # a submission is void unless every test input has both attempts
 
 
-class Submission:
-    "Two attempts at every test input, by task."
-
-    def __init__(self) -> None:
-        self.tasks: dict[str, list[dict[str, Item]]] = {}
-
-    def add(self, id: str, attempts: Sequence[Sequence[Item]]) -> None:
-        "`attempts` has any number of answers for each test input, best first."
-        if id in self.tasks:
-            raise AbductionError(f"an earlier task also has the id {quote(id)}, and the submission keeps that one")
-        self.tasks[id] = []
-        for answers in attempts:
-            grids = [item_json(answer) for answer in answers if answer] or [_NO_ANSWER]
-            self.tasks[id].append(dict(zip(SUBMITTED_ATTEMPTS, [*grids, grids[0]], strict=False)))
-
-    def write(self, path: Path) -> None:
-        check_submission_path(path)
-        write_atomically(path, (json.dumps(self.tasks) + "\n").encode())
-
-
-def _is_submission(path: Path) -> bool:
+def _is_submission(content: bytes) -> bool:
     try:
-        tasks = json.loads(path.read_bytes())
-        return all(tests and all(test.keys() == set(SUBMITTED_ATTEMPTS) for test in tests) for tests in tasks.values())
+        tasks = json.loads(content or "{}")
+        return all(tests and all(test.keys() == set(ATTEMPTS) for test in tests) for tests in tasks.values())
     except (ValueError, TypeError, AttributeError, RecursionError):
         return False
 
 
-def check_submission_path(path: Path) -> None:
-    "Refuse a `path` that holds anything but an earlier submission, or that cannot be written."
-    if os.path.exists(path) and not (path.is_file() and (path.stat().st_size == 0 or _is_submission(path))):
-        raise AbductionError(f"{path}: exists and is not a submission, so it is not replaced; choose another name")
-    try:
-        TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise AbductionError(f"{path}: cannot write ({error.strerror}); choose another place") from error
+class Submission:
+    "Enters answers in a file as they come. Only an answer replaces an answer, so whatever else is there stays."
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.ids: set[str] = set()  # of the tasks that have been added
+        self._answered = 0
+        self._unwritten: dict[str, Sequence[Sequence[Item]]] = {}
+        self._size = len(self._read())
+
+    def _read(self) -> dict[str, list[Any]]:
+        check_replaceable(self.path, "submission", _is_submission, self.path.parent)
+        return json.loads(self.path.read_bytes() or "{}") if self.path.exists() else {}
+
+    def add(self, id: str, attempts: Sequence[Sequence[Item]]) -> bool:
+        "`attempts` has any number of answers for each test input, best first. False if the id has been used."
+        if attempts and id in self.ids:
+            return False
+        if attempts:
+            self.ids.add(id)
+            self._answered += any(attempts)
+            self._unwritten[id] = attempts
+        if len(self._unwritten) > self._size // 1000:  # after every task, unless there are thousands
+            self.write()
+        return True
+
+    def write(self) -> None:
+        tasks = self._read()
+        for id, attempts in self._unwritten.items():
+            earlier = tasks.get(id, [])
+            tests = earlier + [_NO_ANSWER] * (len(attempts) - len(earlier))
+            for number, answers in enumerate(attempts):
+                if grids := [item_json(answer) for answer in answers if answer]:
+                    tests[number] = dict(zip(ATTEMPTS, grids * 2, strict=False))  # a lone answer is given twice
+            tasks[id] = tests[: len(attempts)] if any(attempts) else tests
+        write_atomically(self.path, (json.dumps(tasks) + "\n").encode())
+        self._unwritten.clear()
+        self._size = len(tasks)
+
+    def __str__(self) -> str:
+        return f"Entered new attempts for {self._answered:,} of the {self._size:,} tasks in {self.path}."

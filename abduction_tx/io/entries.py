@@ -60,16 +60,21 @@ def group_episode(group: list[RawPair]) -> Episode:
     return Episode(pairs[:examples], pairs[examples:])
 
 
+def _as_rows(group: list[RawPair]) -> list[RawPair]:
+    "Rows were read as grids of one row if a grid stood among them. Without it they are rows again."
+    if all(len(side) == 1 and isinstance(side[0], tuple) for pair in group for side in (pair.input, pair.output)):
+        return [RawPair(pair.place, pair.input[0], pair.output[0]) for pair in group]
+    return group
+
+
 def _sift(group: list[RawPair], build: Callable[[list[RawPair]], Episode]) -> Iterator[Entry]:
     "The group's episode. If there is none, an entry for each pair that fails by itself, and one for the others."
     content = attempt(build, group)
     if isinstance(content, AbductionError):
         alone = [attempt(build, [pair, pair]) for pair in group]
-        yield from (Entry("", "", error) for error in alone if isinstance(error, AbductionError))
-        group = [pair for pair, result in zip(group, alone, strict=True) if isinstance(result, Episode)]
-        if not group:
-            return
-        content = attempt(build, group)
+        if sound := [pair for pair, result in zip(group, alone, strict=True) if isinstance(result, Episode)]:
+            yield from (Entry("", "", error) for error in alone if isinstance(error, AbductionError))
+            group, content = sound, attempt(build, sound)
     yield Entry("", "", content, pair_places=tuple(pair.place for pair in group))
 
 
@@ -96,7 +101,7 @@ def checked(entry: Entry, check: Callable[[Episode], Any]) -> list[Entry]:
 
     def build(group: list[RawPair]) -> Episode:
         with located(entry.place):
-            episode = group_episode(group)
+            episode = group_episode(_as_rows(group))
             if isinstance(refusal := attempt(check, episode), AbductionError):
                 raise AbductionError(f"{_place(group)}: {str(refusal).removeprefix('example 1: ')}")
         return episode

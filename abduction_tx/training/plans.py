@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import Hardware
 from abduction_tx.io.files import source_names
 from abduction_tx.solving import Model
-from abduction_tx.sources import ADDED_FIELDS, upgrade_recipe
+from abduction_tx.sources import ADDED_FIELDS, as_flags, upgrade_recipe
 from abduction_tx.storage import as_path
 from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.dataset import Dataset
@@ -45,9 +46,9 @@ class Request:
         return self.episodes is not None or bool(self.files)
 
     @property
-    def init_name(self) -> str:
-        if not isinstance(self.init, str | os.PathLike):
-            return "MODEL"
+    def init_name(self) -> str | None:
+        if self.init is None or isinstance(self.init, Model):
+            return "MODEL" if self.init else None
         folder = model_folder(self.init)
         return str(folder) if len(folder.parts) > 1 and not folder.is_absolute() else model_name(folder)
 
@@ -126,31 +127,23 @@ def _choose_task(request: Request, init: Checkpoint | None, reading: Reading | N
     return get_task(str(request.task))
 
 
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def _command(request: Request, task: Task, folder: Path) -> str:
     words = ["abduction-tx", "train", task.name]
     if request.has_data:
         words += ["--files", *(map(public_name, request.files) if request.files else ["EPISODES"])]
-    if request.init is not None:
-        words += ["--init", request.init_name]
-    words += ["--preset", request.preset]
-    for name, value in request.changes.items():
-        words += [_flag(name), str(value)]
-    return shlex.join([*words, "--out", folder.name])
+    settings = {"init": request.init_name, "preset": request.preset, **request.changes, "out": folder.name}
+    return shlex.join(words + as_flags(settings))
 
 
-def _left_to_the_preset(claim: dict[str, Any], command: str) -> dict[str, Any]:
+def _left_to_the_preset(claim: dict[str, Any], request: Request, task: Task) -> dict[str, Any]:
     """The fields that a run's first command did not set, as they were then, since the preset may have changed.
 
-    A `command` with another task, first model or preset gets only the fields that the run is too old to have.
+    A request for another task, preset or kind of start gets only the fields that the run is too old to have.
     """
-    first, now = claim.get("command", "").split(), command.split()
-    same_preset = f" --preset {now[now.index('--preset') + 1]} " in " ".join(first)
-    if same_preset and first[:3] == now[:3] and ("--init" in first) == ("--init" in now):
-        return {name: value for name, value in upgrade_recipe(claim["recipe"]).items() if _flag(name) not in first}
+    words = claim.get("command", "").split()
+    flags = {flag[2:].replace("-", "_"): value for flag, value in pairwise(words) if flag.startswith("--")}
+    if (claim["task"], flags.get("preset"), "init" in flags) == (task.name, request.preset, request.init is not None):
+        return {name: value for name, value in upgrade_recipe(claim["recipe"]).items() if name not in flags}
     return {name: value for name, value in ADDED_FIELDS.items() if name not in claim["recipe"]}
 
 
@@ -182,10 +175,9 @@ def _make_plan(request: Request, folder: Path, store: EpisodeStore) -> Plan:
     init = _load_init(request, folder)
     reading = Reading(store, request.files, request.episodes) if request.has_data else None
     task = _choose_task(request, init, reading)
-    command = _command(request, task, folder)
 
     if claim := read_claim(folder):
-        changes = _left_to_the_preset(claim, command) | changes
+        changes = _left_to_the_preset(claim, request, task) | changes
     source: dict[str, Any] = {}
     if init is None:
         recipe = make_recipe(task, request.preset, **changes)
@@ -197,7 +189,7 @@ def _make_plan(request: Request, folder: Path, store: EpisodeStore) -> Plan:
     if isinstance(task, Words):
         source["vocabulary"] = asdict(task.vocabulary)
 
-    plan = Plan(task.seeded(recipe.seed), recipe, command, source or None, init)
+    plan = Plan(task.seeded(recipe.seed), recipe, _command(request, task, folder), source or None, init)
     if reading:
         return _with_data(plan, reading, options, by_pairs=claim is None or claim["format"] >= 5)
     plan.task.draw(1, recipe.split)  # so that a split that does not exist is refused now
