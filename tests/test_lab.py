@@ -1,4 +1,4 @@
-"""Every link and picture of the tutorial is served, however JupyterLab was started."""
+"""`lab` keeps a reader's edits, and every link and picture is served, however JupyterLab was started."""
 
 import json
 import posixpath
@@ -12,6 +12,8 @@ from urllib.parse import quote, unquote
 
 import pytest
 from jupyter_lab import jupyter_lab
+
+from abduction_tx.cli.lab import lay_out
 
 ROOT = Path(__file__).parent.parent
 CODE_OR_MATHEMATICS = re.compile(r"```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$", re.S)
@@ -66,3 +68,10 @@ def test_every_link_is_served(command, tmp_path):
             waiting |= dict.fromkeys(links(path, content) - served - broken.keys(), path)
     assert broken == {}
     assert {"docs/rows-and-grids.md", "docs/files.md"} <= served
+
+
+def test_laying_out_again_keeps_an_edited_file(tmp_path):
+    assert lay_out(tmp_path)[0] > 0
+    edited = tmp_path / "nbs/index.ipynb"
+    edited.write_text("my notes")
+    assert lay_out(tmp_path) == (0, 1) and edited.read_text() == "my notes"

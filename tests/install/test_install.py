@@ -10,6 +10,7 @@ import secrets
 import shutil
 import subprocess
 import sys
+import tarfile
 import time
 import venv
 import zipfile
@@ -22,7 +23,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 # One chapter for each thing that a notebook takes from the installation: models, examples, records, and widgets.
-CHAPTERS = ["index.ipynb", "1_core/8_*.ipynb", "6_tpr/3_*.ipynb", "7_results/1_*.ipynb"]
+CHAPTERS = ["index.ipynb", "1_core/08_*.ipynb", "1_core/11_*.ipynb", "2_tasks/6_*.ipynb", "3_models/4_*.ipynb"]
 CORE = sorted(path.name for path in (ROOT / "nbs/1_core").glob("*.ipynb"))
 OFFLINE = """
 import sys
@@ -87,6 +88,21 @@ def test_the_wheel_is_small_and_complete(built):
     with zipfile.ZipFile(built["wheel"]) as wheel:
         assert not (names | {"abduction_tx/py.typed"}) - set(wheel.namelist())
     assert built["wheel"].stat().st_size < 30_000_000
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
+def test_the_sdist_has_every_file_that_its_tests_might_read(built):
+    tracked = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
+    with tarfile.open(built["sdist"]) as sdist:
+        shipped = {name.partition("/")[2] for name in sdist.getnames()}
+    assert set(tracked) - shipped == {".gitattributes", ".gitignore"}
+
+
+def test_the_page_on_pypi_has_no_relative_link(built):
+    with zipfile.ZipFile(built["wheel"]) as wheel:
+        (page,) = (wheel.read(name).decode() for name in wheel.namelist() if name.endswith("dist-info/METADATA"))
+    assert "Description-Content-Type: text/markdown" in page and "abduction-tx solve" in page
+    assert not re.findall(r"""(?:\]\(|\]: |(?:src|href)=["'])(?![a-z]+:|#)\S+""", page)
 
 
 @pytest.mark.parametrize("source", ["wheel", "sdist", "git"])
