@@ -1,7 +1,8 @@
 """Checks that mark a reader's function, and that hold the course's own solutions to the same test."""
 
+import reprlib
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,12 +15,27 @@ def _brief(numbers: Tensor) -> str:
     return shown if numbers.ndim == 0 else f"[{shown}]"
 
 
+def as_numbers(answer: Any, what: str) -> Tensor:
+    "A number, list, array or tensor as a tensor of float64. `what` names the case for the reader."
+    try:
+        return torch.as_tensor(answer, dtype=torch.float64)
+    except (TypeError, ValueError, RuntimeError):
+        raise AssertionError(f"{what}: expected numbers, but got {reprlib.repr(answer)}") from None
+
+
+def expect_shape(got: Any, shape: Sequence[int], what: str) -> None:
+    "Assert that an answer is a tensor of this shape."
+    if not isinstance(got, Tensor):
+        raise AssertionError(f"{what}: expected a tensor, but got {reprlib.repr(got)}")
+    if list(got.shape) != list(shape):
+        raise AssertionError(f"{what}: expected the shape {list(shape)}, but got {list(got.shape)}")
+
+
 def expect(got: Any, wanted: Any, what: str, tolerance: float = 1e-4) -> None:
-    "Assert that numbers, lists, arrays or tensors agree. `what` names the case for the reader."
-    got = torch.as_tensor(got, dtype=torch.float64)
+    "Assert that numbers, lists, arrays or tensors agree."
+    got = as_numbers(got, what)
     wanted = torch.as_tensor(wanted, dtype=torch.float64)
-    if got.shape != wanted.shape:
-        raise AssertionError(f"{what}: expected the shape {list(wanted.shape)}, but got {list(got.shape)}")
+    expect_shape(got, wanted.shape, what)
     wrong = ~torch.isclose(got, wanted, rtol=tolerance, atol=tolerance)
     if not wrong.any():
         return
@@ -78,5 +94,9 @@ def _place(error: Exception, attempt: Function) -> str:
 
 
 def exercise(test: Callable[[Function], None]) -> Exercise:
-    "A decorator that turns a test of a function into a check for the reader."
+    """A decorator that turns a test of a function into a check for the reader, which prints a verdict and never raises.
+
+    Our own answer goes in a cell titled `# @title Solution`, under `@check.solution` and with a name of its own. GitHub
+    folds no cells, so solutions come after all of a chapter's exercises.
+    """
     return Exercise(test)

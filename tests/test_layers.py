@@ -1,21 +1,25 @@
 """The NVIB and TPR layers, used as someone would who lifts them into a model of their own."""
 
 import copy
+import io
 import re
 from pathlib import Path
 
 import pytest
 import torch
 import torch.nn.functional as F
+from safetensors.torch import load, save
 from torch import nn
 from torch.autograd import gradcheck
-from torch.distributions import Dirichlet, kl_divergence
+from torch.distributions import Dirichlet, Normal, kl_divergence
 
 from abduction_tx.errors import AbductionError
 from abduction_tx.nvib.attention import (
     DenoisingAttention,
+    absorb_variances,
     cancel_length_penalty,
     denoising_attention,
+    denoising_bias,
     gaussian_denoising_attention,
 )
 from abduction_tx.nvib.dirichlet import MASKED, Mixture, Posterior, sample_log_weights
@@ -120,7 +124,41 @@ def test_long_vectors_and_absent_components_stay_finite(fused, dtype, absent):
     assert read.isfinite().all() and vectors.grad.isfinite().all() and (vectors.grad[0, 1] == 0).all()
 
 
+def test_gaussians_with_no_variance_are_read_as_their_means_and_have_the_gradients_of_finite_differences():
+    parts = torch.randn(2, 4), torch.randn(3, 4), torch.randn(3, 4), 0.5 + torch.rand(3)
+    queries, means, log_variances, counts = leaves = [part.double().requires_grad_() for part in parts]
+    sharp = Posterior(means, log_variances - 30, counts, torch.tensor(3.0))
+    close(gaussian_denoising_attention(queries, sharp, 2), denoising_attention(queries, sharp.mean(), 2))
+    assert gradcheck(lambda u, *parts: gaussian_denoising_attention(u, Posterior.from_observations(*parts), 4), leaves)
+
+
 # Posteriors and the KL
+
+
+@pytest.mark.parametrize("dtype", [torch.float64, *HALVES])
+def test_a_mixture_moves_whole_and_keeps_its_weights_precise(dtype):
+    mixture = with_counts(3, torch.float32).mean()
+    moved = mixture.to(dtype)
+    close(vars(moved), vars(mixture))
+    assert moved.vectors.dtype == dtype
+    assert moved.log_weights.dtype == moved.variances.dtype == torch.promote_types(dtype, torch.float32)
+    assert all(part.is_meta for part in vars(mixture.to(device="meta", non_blocking=True)).values())
+    assert random_mixture(2, 6).to("cpu", dtype).variances is None
+
+
+def test_indexing_detaching_and_absorbing_keep_what_the_variances_do():
+    mixture = NVIB(8).eval()(torch.randn(2, 5, 8)).mixture
+    shares = denoising_bias(mixture, 4).softmax(-1)
+    close(denoising_bias(mixture[1].detach(), 4).softmax(-1), shares[1])
+    close(denoising_bias(absorb_variances(mixture, 4), 4).softmax(-1), shares)
+    assert not mixture.detach().variances.requires_grad and absorb_variances(mixture, 4).variances is None
+
+
+def test_huge_counts_are_sampled_in_proportion():
+    counts = torch.tensor([1e7, 1e8, 4e8, 1e12], requires_grad=True)
+    log_weights = sample_log_weights(counts)
+    close(log_weights, (counts / counts.sum()).log(), 2e-3)
+    close(torch.autograd.grad(log_weights[1] - log_weights[0], counts)[0] * counts, torch.tensor([-1, 1, 0, 0]), 0.01)
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, *HALVES])
@@ -204,9 +242,10 @@ def test_counts_of_padding_are_ignored_whatever_they_are():
     assert posterior.pseudo_counts.tolist() == [2, 0, 0, 1] and posterior.size == 2 and gaussian_kl(posterior) > 0
 
 
-def test_checking_the_counts_reads_no_value_off_the_device():
-    layer = NVIB(8).to("meta").eval()  # a tensor there has no values to read, and in torch 2.9 cannot be sampled
-    assert layer(torch.empty(2, 5, 8, device="meta")).dirichlet_kl.is_meta
+def test_no_value_is_read_off_the_device():
+    vectors = torch.empty(2, 5, 8, device="meta")  # it has no values to read, and in torch 2.9 cannot be sampled
+    for layer in NVIB(8, device="meta"), identity_nvib(8, 2, device="meta"):
+        assert layer.posterior(vectors).means.is_meta and layer.eval()(vectors).dirichlet_kl.is_meta
 
 
 def test_negative_counts_are_refused_in_a_compiled_graph_too():
@@ -256,6 +295,147 @@ def test_nvib_takes_any_leading_dimensions_or_tokens_first():
     layer.batch_first = False
     part = layer.posterior(vectors[1].transpose(0, 1), PADDING)
     close(vars(part), {name: tensor[1] for name, tensor in vars(whole).items()})
+
+
+def test_nvib_is_built_where_it_is_told_and_can_be_reset():
+    assert {(part.device.type, part.dtype) for part in NVIB(8, device="meta", dtype=torch.half).parameters()} == {
+        ("meta", torch.half)
+    }
+    for build in (lambda **place: NVIB(8, **place), lambda **place: identity_nvib(8, 2, **place)):
+        torch.manual_seed(0)
+        expected = build(dtype=torch.float64).state_dict()
+        late = build(device="meta", dtype=torch.float64).to_empty(device="cpu")
+        for tensor in late.state_dict().values():
+            tensor.fill_(7)
+        torch.manual_seed(0)
+        late.reset_parameters()
+        torch.testing.assert_close(late.state_dict(), expected, atol=0, rtol=0)
+
+
+@pytest.mark.parametrize(("width", "heads"), [(16, 1), (64, 4), (64, 16), (512, 8)])
+def test_the_prior_draws_no_more_attention_in_evaluation_than_in_training(width, heads):
+    layer, reader = NVIB(width), DenoisingMultiheadAttention(width, heads, batch_first=True)
+    tokens, vectors = torch.randn(16, 2, width), torch.randn(16, 10, width)
+
+    def priors_share(mixture):
+        return reader(tokens, mixture, mixture)[1][..., -1].mean().item()
+
+    in_training = priors_share(layer(vectors).mixture)
+    for mixture in layer.eval()(vectors).mixture, layer.posterior(vectors).mean():
+        assert priors_share(mixture) == pytest.approx(in_training, abs=0.01)
+    assert priors_share(Mixture(mixture.vectors, mixture.log_weights)) > in_training + 0.05
+
+
+@both_kernels
+def test_the_means_have_the_average_scores_of_samples_for_any_reader(fused):
+    zeros = torch.zeros(4000, 3, 8)
+    posterior = Posterior.from_observations(zeros + torch.randn(3, 8), zeros + torch.randn(3, 1), zeros[..., 0] + 1e4)
+    for head_size in (2, 8):
+        sampled = denoising_bias(posterior.sample(), head_size).mean(0)
+        close(denoising_bias(posterior.mean(), head_size)[0, :-1], sampled[:-1], 0.05)
+    reader, tokens, mean = DenoisingAttention(8, 2, fused), torch.randn(3, 8), posterior.mean()[0]
+    close(reader(tokens, mean), reader(tokens, absorb_variances(mean, 4)))
+
+
+def reader_of(scale):
+    "A decoder layer whose attention is as sharp as a trained one's, for vectors of this scale."
+    layer = nn.TransformerDecoderLayer(128, 2, 16, dropout=0.0, batch_first=True).requires_grad_(False)
+    layer.multihead_attn.in_proj_weight[128:] *= 5 / scale
+    converted = copy.deepcopy(layer)
+    converted.multihead_attn = DenoisingMultiheadAttention.from_torch(layer.multihead_attn)
+    return layer, converted
+
+
+@pytest.mark.parametrize("training", [False, True])
+@pytest.mark.parametrize(("scale", "offset"), [(0.12, 0), (0.001, 0), (0.12, 5), (1, 0), (5, 0)])  # the first is T5's
+def test_identity_nvib_gives_the_original_output_at_any_scale(training, scale, offset):
+    original, converted = reader_of(scale)
+    tokens, bottleneck = torch.randn(2, 9, 128), identity_nvib(128, 2).train(training)
+    centre = offset * torch.randn(128)
+    for _ in range(3):
+        vectors = scale * (centre + torch.randn(2, 5, 128)).masked_fill(PADDING[..., None], 30.0)
+        output = bottleneck(vectors, PADDING)
+        close(converted(tokens, output.mixture), original(tokens, vectors, memory_key_padding_mask=PADDING), 5e-3)
+        assert 9 < output.gaussian_kl < 11  # nearly all of it for the log-variances of −20, whatever the scale
+
+
+def test_the_prior_is_measured_once_in_training_and_the_kl_is_against_it():
+    layer, vectors = identity_nvib(8, 2), 3 + 0.1 * torch.randn(40, 50, 8)
+    layer.eval()(torch.randn(2, 5, 8))
+    layer.train()(torch.zeros(2, 5, 8))  # neither of these is a measurement
+    first, later = layer(vectors), layer(-vectors)
+    (first.gaussian_kl + later.gaussian_kl).backward()
+    posterior = later.posterior
+    gaussians = Normal(posterior.means, (posterior.log_variances / 2).exp())
+    prior = Normal(gaussians.loc[:, -1:], gaussians.scale[:, -1:])
+    close((prior.loc[0, 0], prior.scale[0, 0]), (vectors.mean((0, 1)), vectors.std((0, 1))), 1e-3)
+    each = kl_divergence(gaussians, prior).sum(-1)
+    close(gaussian_kl(posterior), 51 * (Dirichlet(posterior.pseudo_counts).mean * each).sum(-1), 1e-4)
+
+
+@pytest.mark.parametrize("padding", [[False], [True], [False, True, True]])
+def test_a_batch_too_small_to_measure_does_no_harm(padding):
+    layer = identity_nvib(8, 2)
+    output = layer(torch.randn(len(padding), 8), torch.tensor(padding))
+    (output.gaussian_kl + output.mixture.vectors.sum()).backward()
+    assert output.gaussian_kl < 11 and layer.weight.grad.isfinite().all() and (layer.prior[1] == 0).all()
+
+
+def through_a_pickle(state):
+    file = io.BytesIO()
+    torch.save(state, file)
+    return torch.load(io.BytesIO(file.getvalue()))
+
+
+def through_safetensors(state):
+    return load(save(state))
+
+
+KINDS = {
+    "softplus": lambda: NVIB(8),
+    "relu": lambda: NVIB(8, "relu"),
+    "exp": lambda: NVIB(8, "exp"),
+    "two heads": lambda: identity_nvib(8, 2),
+    "four heads": lambda: identity_nvib(8, 4),
+}
+
+
+@pytest.mark.parametrize("saved", KINDS)
+@pytest.mark.parametrize("loading", KINDS)
+def test_a_state_gives_the_same_outputs_or_an_error(saved, loading):
+    source, vectors = nn.Sequential(KINDS[saved]()), torch.randn(2, 5, 8)
+    source(3 * vectors)
+    routes = [through_a_pickle, through_safetensors] if "heads" in saved or saved == loading else [through_a_pickle]
+    for route in routes:
+        target, state = nn.Sequential(KINDS[loading]()), route(source.state_dict())
+        if saved != loading:
+            with pytest.raises((AbductionError, RuntimeError), match="counts=|0.prior"):
+                target.load_state_dict(state)
+            continue
+        target.load_state_dict(state)
+        ours, theirs = (model[0](vectors, None, torch.Generator().manual_seed(0)) for model in (target, source))
+        close((vars(ours.mixture), ours.gaussian_kl), (vars(theirs.mixture), theirs.gaussian_kl), 0)
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_an_identitys_state_of_weights_alone_has_the_unit_prior(training):
+    state = {"weight": torch.randn(17, 8) / 4, "bias": torch.randn(17)}
+    layer, plain, vectors = identity_nvib(8, 2), NVIB(8, "exp"), torch.randn(2, 5, 8)
+    layer(5 * vectors)
+    outputs = []
+    for model in layer, plain:
+        model.train(training).load_state_dict(state)
+        outputs.append(model(vectors, PADDING, torch.Generator().manual_seed(0)))
+    ours, theirs = outputs
+    close(vars(ours.mixture), vars(cancel_length_penalty(theirs.mixture, 4)), 0)
+    close(ours.gaussian_kl, theirs.gaussian_kl, 0)
+    assert list(state) == ["weight", "bias"]
+
+
+def test_loading_only_the_rest_of_a_model_leaves_the_prior_to_be_measured():
+    model = nn.Sequential(nn.Linear(8, 8), identity_nvib(8, 2))
+    model.load_state_dict(nn.Sequential(nn.Linear(8, 8)).state_dict(), strict=False)
+    assert (model[1].prior == 0).all()
 
 
 # The drop-in
@@ -359,6 +539,48 @@ def test_a_converted_layer_is_a_copy_that_keeps_frozen_weights_frozen():
     theirs.load_state_dict(ours.state_dict())
 
 
+@with_and_without_weights
+@pytest.mark.parametrize("options", [{}, {"add_bias_kv": True, "add_zero_attn": True}], ids=str)
+@pytest.mark.parametrize("kind", [lambda vectors: vectors, ordinary], ids=["tensor", "mixture"])
+@pytest.mark.parametrize("change", ["hook", "adapter"])
+def test_out_proj_is_always_called(need_weights, options, kind, change):
+    layer = DenoisingMultiheadAttention.from_torch(torch_layer(batch_first=True, **options).eval())
+    tokens = torch.randn(2, 5, 8)
+    memory = kind(tokens)
+    with torch.no_grad():
+        before = layer(tokens, memory, memory, need_weights=need_weights)[0]
+        if change == "hook":
+            layer.out_proj.register_forward_hook(lambda module, inputs, output: output.tanh())
+        else:
+            layer.out_proj = nn.Sequential(layer.out_proj, nn.Tanh())
+        close(layer(tokens, memory, memory, need_weights=need_weights)[0], before.tanh())
+
+
+class SelfBottleneck(DenoisingMultiheadAttention):
+    def forward(self, query, key, value, key_padding_mask=None, **arguments):
+        mixture = Mixture(key, key[..., 0].log_softmax(-1))
+        return super().forward(query, mixture, mixture, key_padding_mask, **arguments)
+
+
+@pytest.mark.filterwarnings("ignore:.*nested.tensor")
+@pytest.mark.parametrize("padding", [None, PADDING, PADDING[[1, 1]]], ids=["none", "some rows", "every row"])
+@pytest.mark.parametrize("swapped_before_stacking", [False, True])
+def test_torchs_fast_paths_do_not_skip_a_subclass(padding, swapped_before_stacking):
+    layer = nn.TransformerEncoderLayer(8, 2, 16, batch_first=True)
+    if swapped_before_stacking:
+        layer.self_attn = SelfBottleneck.from_torch(layer.self_attn)
+    encoder = nn.TransformerEncoder(layer, 2).eval()
+    if not swapped_before_stacking:
+        for layer in encoder.layers:
+            layer.self_attn = SelfBottleneck.from_torch(layer.self_attn)
+    tokens = torch.randn(2, 5, 8)
+    real = ... if padding is None else ~padding  # torch's encoder writes zeros at the padding, without gradients only
+    expected = encoder(tokens, src_key_padding_mask=padding)
+    for mode in torch.no_grad, torch.inference_mode:
+        with mode():
+            close(encoder(tokens, src_key_padding_mask=padding)[real], expected[real])
+
+
 class EncoderWithBottleneck(nn.Module):
     def __init__(self, encoder, bottleneck):
         super().__init__()
@@ -386,7 +608,7 @@ def test_a_converted_transformer_starts_where_it_was_and_can_be_tuned(batch_firs
     masks = {"src_key_padding_mask": PADDING, "memory_key_padding_mask": PADDING, "memory_mask": random_masks(3, 5)}
     with torch.set_grad_enabled(training):  # without gradients, torch's encoder takes a path of its own
         output = ours(source, target, **masks)
-        close(output, theirs(source, target, **masks), 0.03 if training else 1e-3)
+        close(output, theirs(source, target, **masks), 1e-3)
     if training:
         output[..., 0].sum().backward()
         assert (bottleneck.weight.grad != 0).any(1).all()
@@ -434,6 +656,7 @@ class Everything(nn.Module):
     def __init__(self):
         super().__init__()
         self.bottleneck = NVIB(8, prior_delta=1.0)
+        self.identity = identity_nvib(8, 2)
         self.plain = DenoisingAttention(8, 2)
         self.fused = DenoisingAttention(8, 2, fused=True)
         self.decoder = nn.TransformerDecoderLayer(8, 2, 8, dropout=0.0, batch_first=True)
@@ -442,14 +665,17 @@ class Everything(nn.Module):
 
     def forward(self, vectors):
         output = self.bottleneck(vectors, PADDING)
-        mixture = output.mixture
+        mixture, passed_on = output.mixture, self.identity(vectors, PADDING)
         return [
             output.dirichlet_kl,
             output.gaussian_kl,
             self.plain(vectors, mixture, PADDING[:, None]),
             self.fused(vectors, mixture, PADDING[:, None]),
+            self.plain(vectors, passed_on.mixture),
+            passed_on.gaussian_kl,
             self.decoder(vectors, mixture, memory_key_padding_mask=PADDING),
             *self.decoder.multihead_attn(vectors, mixture, mixture, PADDING),
+            *self.decoder.multihead_attn(vectors, vectors, vectors, PADDING),
             self.tpr(F.normalize(vectors, dim=-1).unflatten(-1, (2, 4)), padding_mask=PADDING),
         ]
 
@@ -527,6 +753,11 @@ REFUSALS = [
     ("batch_first=False does not fit", lambda: drop_in_with(batch_first=False)),
     ("key_padding_mask must be [2, 6]", lambda: drop_in_with(key_padding_mask=PADDING[0])),
     ("attn_mask must be [3, 6] or [4, 3, 6]", lambda: drop_in_with(attn_mask=torch.zeros(2, 3, 6))),
+    (
+        "key_padding_mask must be [2, 5]",
+        lambda: DenoisingMultiheadAttention(8, 2)(*[ZEROS.transpose(0, 1)] * 3, PADDING[:, 1:]),
+    ),
+    ("query must be [..., n, 4]", lambda: DenoisingMultiheadAttention(4, 2)(ZEROS, ZEROS, ZEROS)),
     ("only a hint", lambda: drop_in_with(is_causal=True)),
     ("not a Linear", lambda: DenoisingMultiheadAttention.from_torch(nn.Linear(8, 8))),
     ("must be boolean", lambda: TPRAttention(2, 4, 1)(ZEROS.view(2, 5, 2, 4), padding_mask=PADDING.float())),
@@ -544,5 +775,6 @@ def test_the_manuals_examples_run():
     page = (Path(__file__).parent.parent / "docs" / "layers.md").read_text()
     names = {}
     for example in re.findall(r"```python\n(.*?)```", page, flags=re.S):
-        exec(example, names)
+        if "transformers" not in example:  # that one downloads a model
+            exec(example, names)
     assert names["decoded"].shape == (8, 5, 64) and names["objects"].shape == (8, 10, 4, 3)

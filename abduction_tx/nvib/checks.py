@@ -1,4 +1,4 @@
-"""Refusals of sizes and pseudo-counts that would give a wrong result or an obscure error."""
+"""Refusals of sizes, masks and pseudo-counts that would give a wrong result or an obscure error."""
 
 import math
 from typing import Any
@@ -15,7 +15,7 @@ def reading_would_wait(tensor: Tensor) -> bool:
 
 
 def check_counts(pseudo_counts: Tensor) -> None:
-    "Refuse negative pseudo-counts, without making a GPU wait."
+    "Refuse negative pseudo-counts. Where reading them would wait, the check is queued and torch raises the error."
     message = "pseudo-counts must not be negative; pass them through softplus or ReLU"
     any_negative = (pseudo_counts < 0).any()
     if reading_would_wait(pseudo_counts):
@@ -48,13 +48,35 @@ def check_mixture(mixture: Any, width: int) -> None:
 
 def check_batches(query: Tensor, keys: Tensor) -> None:
     "Refuse a `query` and `keys`, both [..., heads, n, d], whose leading dimensions do not broadcast."
-    token_batch = query.shape[:-3]
-    mixture_batch = keys.shape[:-3]
-    for ours, theirs in zip(reversed(token_batch), reversed(mixture_batch), strict=False):
-        if ours != theirs and ours != 1 and theirs != 1:
-            raise AbductionError(
-                f"tokens in a batch of {list(token_batch)} do not fit a mixture's {list(mixture_batch)}"
-            )
+    tokens, mixture = list(query.shape[:-3]), list(keys.shape[:-3])
+    sizes = zip(reversed(tokens), reversed(mixture), strict=False)
+    if any(ours != theirs and ours != 1 and theirs != 1 for ours, theirs in sizes):
+        raise AbductionError(f"tokens in a batch of {tokens} do not fit a mixture's {mixture}")
+
+
+def check_padding(padding_mask: Tensor | None, shape: torch.Size) -> None:
+    if padding_mask is not None and padding_mask.dtype != torch.bool:
+        raise AbductionError(f"padding_mask must be boolean, True for padding, not {padding_mask.dtype}")
+    if padding_mask is not None and padding_mask.shape != shape:
+        raise AbductionError(f"padding_mask must be {list(shape)}, not {list(padding_mask.shape)}")
+
+
+def check_mask_type(mask: Tensor) -> None:
+    if mask.dtype != torch.bool and not mask.is_floating_point():
+        raise AbductionError(f"a mask is boolean (True hides) or float (added to the scores), not {mask.dtype}")
+
+
+def check_mask_fits(mask: Tensor, fitted: Tensor, query: Tensor, keys: Tensor) -> None:
+    "Refuse a `mask` whose `fitted` form does not broadcast to the scores of `query` and `keys`."
+    # Broadcast two views. `torch.broadcast_shapes` would import SymPy, which takes a second.
+    batch_and_heads = torch.broadcast_tensors(query[..., :0, :0], keys[..., :0, :0])[0].shape[:-2]
+    scores = [*batch_and_heads, query.shape[-2], keys.shape[-2]]
+    sizes = zip(reversed(fitted.shape), reversed(scores), strict=False)
+    if fitted.ndim > len(scores) or any(size != 1 and size != wanted for size, wanted in sizes):
+        raise AbductionError(
+            f"a mask of {list(mask.shape)} does not fit scores of {scores}; use [tokens, components], "
+            "[batch, tokens, components] or [batch, heads, tokens, components]"
+        )
 
 
 def check_prior_delta(prior_delta: float) -> None:

@@ -32,9 +32,8 @@ def dirichlet_kl(posterior: Posterior, prior_delta: float = 0.0) -> Tensor:
 
 # %% ../../nbs/1_core/04_nvib_kl.ipynb #gaussian-kl
 def gaussian_kl(posterior: Posterior) -> Tensor:
-    "L_G of Eq. 12, against a prior N(0, I). One value per posterior."
-    means = at_least_float32(posterior.means)
-    log_variances = at_least_float32(posterior.log_variances)
+    "L_G of Eq. 12. One value per posterior."
+    means, log_variances = posterior.standardised()
     counts = at_least_float32(posterior.pseudo_counts)
     weights = counts / counts.sum(-1, keepdim=True)
     brackets = means.square() + log_variances.exp() - 1 - log_variances
