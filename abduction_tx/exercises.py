@@ -20,13 +20,13 @@ def as_numbers(answer: Any, what: str) -> Tensor:
     try:
         return torch.as_tensor(answer, dtype=torch.float64)
     except (TypeError, ValueError, RuntimeError):
-        raise AssertionError(f"{what}: expected numbers, but got {reprlib.repr(answer)}") from None
+        raise AssertionError(f"{what}: expected numbers, but got {_describe(answer)}") from None
 
 
 def expect_shape(got: Any, shape: Sequence[int], what: str) -> None:
     "Assert that an answer is a tensor of this shape."
     if not isinstance(got, Tensor):
-        raise AssertionError(f"{what}: expected a tensor, but got {reprlib.repr(got)}")
+        raise AssertionError(f"{what}: expected a tensor, but got {_describe(got)}")
     if list(got.shape) != list(shape):
         raise AssertionError(f"{what}: expected the shape {list(shape)}, but got {list(got.shape)}")
 
@@ -75,15 +75,30 @@ class Exercise:
         return function
 
     def _run(self, attempt: Function) -> None:
+        answers: list[Any] = []  # the last is the one under test; there is none while the attempt runs
+
         def answered(*arguments: Any, **options: Any) -> Any:
+            answers.clear()
             answer = attempt(*arguments, **options)
             if answer is None or answer is ...:
                 raise NotImplementedError("the function returns nothing")
+            answers.append(answer)
             return answer
 
         with torch.random.fork_rng([]):  # the same verdict every time, and no effect on the chapter's random numbers
             torch.default_generator.manual_seed(0)
-            self.test(answered)
+            try:
+                self.test(answered)
+            except Exception as error:
+                if isinstance(error, AssertionError) or not answers:
+                    raise
+                raise AssertionError(f"the check cannot use your answer, {_describe(answers[-1])}") from error
+
+
+def _describe(answer: Any) -> str:
+    if isinstance(answer, Tensor):
+        return f"a tensor of {answer.dtype} with the shape {list(answer.shape)}"
+    return reprlib.repr(answer)
 
 
 def _place(error: Exception, attempt: Function) -> str:

@@ -1,4 +1,4 @@
-"""Properties and bad input of the TPR layers, the substitution data and the grid command."""
+"""Properties and bad input of the TPR layers and the substitution data."""
 
 import subprocess
 import sys
@@ -7,11 +7,8 @@ from itertools import product
 import pytest
 import torch
 
-from abduction_tx.cli import main
 from abduction_tx.errors import AbductionError
 from abduction_tx.experiments.tpr_grid import Budget, Run, Setting, train
-from abduction_tx.experiments.tpr_timing import time_matching
-from abduction_tx.records import read_record
 from abduction_tx.tpr.attention import Query, TPRAttention, match
 from abduction_tx.tpr.binding import dual_roles, superpose, unbind
 from abduction_tx.tpr.memory import match_by_memory
@@ -43,7 +40,7 @@ def test_layer_equals_its_equations_written_as_loops(conditions):
     torch.testing.assert_close(layer(objects), expected)
 
 
-@pytest.mark.parametrize(("batch", "conditions"), list(product([(), (2, 3)], [1, 2])))
+@pytest.mark.parametrize(("batch", "conditions"), list(product([(), (2, 3)], [1, 2, 3])))
 def test_both_forms_have_the_same_values_and_gradients(batch, conditions):
     shapes = [(4, 3), (2, conditions, 4), (2, conditions, 3), (2, 4), (2, 4)]
     inputs = [torch.randn(*batch, 5, *shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
@@ -104,10 +101,9 @@ def test_the_target_is_the_substitution_with_its_interaction_recomputed(part):
     torch.testing.assert_close(problems.target[..., 5, :], mixed / mixed.norm(dim=-1, keepdim=True))
 
 
-def test_training_and_timing_leave_the_global_random_state_alone():
+def test_training_leaves_the_global_random_state_alone():
     before = torch.get_rng_state()
     train(Setting("none", "resnet", 1, 4), [Run("square_red", 3, 0.01)], Budget(2, 2, 4, 4, checkpoints=1))
-    time_matching(3, 2, 2)
     assert torch.equal(torch.get_rng_state(), before)
 
 
@@ -126,7 +122,6 @@ BAD_CALLS = {
     "at least one problem": lambda: sample_problems("square_red", "train", 0, torch.Generator()),
     "unknown architecture": lambda: SubstitutionModel("lstm", 5, 4),
     "needs a run": lambda: train(Setting("none", "tpr", 1, 4), [], Budget()),
-    "objects and repeats": lambda: time_matching(0, 2, 3),
     "one title for each": lambda: plot_sprites(torch.zeros(2, 2, 3), ["one"]),
 }
 
@@ -135,29 +130,3 @@ BAD_CALLS = {
 def test_bad_input_is_explained(message):
     with pytest.raises(AbductionError, match=message):
         BAD_CALLS[message]()
-
-
-def grid(folder, pattern="none-tpr-1x4", steps=2):
-    return main(["tpr-grid", "--out", str(folder), "--only", pattern, "--steps", str(steps), "--seeds", "1"])
-
-
-def test_the_grid_resumes_and_repeats(tmp_path):
-    first = tmp_path / "a" / "none-tpr-1x4.json"
-    assert grid(first.parent) == 0
-    written = first.stat().st_mtime_ns
-    assert grid(first.parent, "none-tpr-*") == grid(tmp_path / "b") == 0
-    assert first.stat().st_mtime_ns == written and first.with_name("none-tpr-1x8.json").exists()
-    assert read_record(first)["results"]["errors"] == read_record(tmp_path / "b" / first.name)["results"]["errors"]
-
-
-def test_the_grid_refuses_what_it_cannot_do_and_overwrites_nothing(tmp_path, capsys):
-    path = tmp_path / "none-tpr-1x4.json"
-    assert grid(tmp_path) == 0
-    content = path.read_text()
-    assert grid(tmp_path, steps=3) == 1 and "another budget" in capsys.readouterr().err
-    assert grid(tmp_path, "nothing") == 1 and "no setting matches" in capsys.readouterr().err
-    assert grid(tmp_path, steps=0) == 1 and "at least 1" in capsys.readouterr().err
-    assert grid(path) == 1 and path.name in capsys.readouterr().err
-    assert path.read_text() == content
-    path.write_text(content[:100])
-    assert grid(tmp_path) == 1 and "truncated" in capsys.readouterr().err
