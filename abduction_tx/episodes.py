@@ -81,7 +81,7 @@ class Episode:
         return "grids"
 
     def canonical(self) -> "Episode":
-        "What a solver may know: the examples in a fixed order, and the queries without answers."
+        "What a solver may know: no answers, and the examples in a fixed order, since floating-point sums depend on it."
         examples = tuple(sorted(self.examples, key=repr))
         queries = tuple(Pair(query.input) for query in self.queries)
         return replace(self, examples=examples, queries=queries)

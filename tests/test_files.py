@@ -329,7 +329,7 @@ def test_a_file_that_would_mean_something_else_is_not_written(tmp_path):
         (lambda path: read_episodes("a\0b"), "null character"),
         (lambda path: read_text(b"0 -> 1"), "not text"),
         (lambda path: write_episodes([ROWS], path), "use a path"),
-        (lambda path: write_episodes(path.parent, [ROWS]), "a folder"),
+        (lambda path: write_episodes(path.parent, [ROWS]), "cannot write"),
         (lambda path: write_episodes(path / "inside.txt", [ROWS]), "cannot write"),
         (lambda path: write_episodes(path, ROWS), "a list of episodes"),
         (lambda path: write_episodes(path, []), "0 episodes"),

@@ -168,9 +168,8 @@ def _checked_text(episode: Any, format: str) -> str:
         text = _WRITERS[format](episode)
     except TypeError:
         raise AbductionError("an input or output is not a list of whole numbers or of words") from None
-    if _episodes(_entries(io.StringIO(text, newline=None))) != [
-        episode if format == "json" else replace(episode, id="")
-    ]:
+    again, *more = _episodes(_entries(io.StringIO(text, newline=None)))
+    if more or again != (episode if format == "json" else replace(episode, id="")):
         raise AbductionError("it would be read back as another")
     return text
 
@@ -182,8 +181,6 @@ def write_episodes(path: str | Path, episodes: Iterable[Episode], format: str = 
         raise AbductionError(f"there is no format {quote(format)}; use {', '.join(_WRITERS)}")
     if not isinstance(episodes, Iterable):
         raise AbductionError(f"{path}: give a list of episodes, even if there is only one")
-    if os.path.isdir(path):
-        raise AbductionError(f"{path}: a folder; give the name of a file")
     texts = []
     for number, episode in enumerate(episodes, 1):
         with located(f"{path}: episode {number} cannot be written as {format}"):

@@ -82,14 +82,14 @@ def _pairs(sections: Sections, name: str, noun: str) -> list[RawPair]:
     return pairs
 
 
-def parse_sections(sections: Sections, id: str = "") -> Episode:
+def parse_sections(sections: Sections) -> Episode:
     "One of the episodes that `split_sections` gave."
     for line in sections.get("grammar", []):
         if _IN.match(line.text):
             raise AbductionError(f"line {line.number}: a pair under *GRAMMAR*; move it under *SUPPORT* or *QUERY*")
     examples = _pairs(sections, "support", "examples")
     queries = _pairs(sections, "query", "query")
-    return build_episode(examples, queries, id, all_words=True)
+    return build_episode(examples, queries, all_words=True)
 
 
 def _line(pair: Pair) -> str:
