@@ -66,6 +66,19 @@ def source_change(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
     return f"with {options}" if options else "that read its files differently"
 
 
+def was_split_otherwise(source: dict[str, Any]) -> bool:
+    "Did a run behind the first model learn from one of these files, and hold out other episodes than this one would?"
+
+    def split(source: dict[str, Any]) -> tuple[set[str], float | None]:
+        return {file["sha256"] for file in source.get("files", [])}, source.get("options", {}).get("held_out")
+
+    earlier = source
+    while earlier := earlier.get("init", {}).get("history", {}).get("source"):
+        if split(earlier) != split(source) and split(earlier)[0] & split(source)[0]:
+            return True
+    return False
+
+
 _ADDED_UP = ("steps", "episodes", "seconds", "core_seconds")
 
 

@@ -212,6 +212,15 @@ def test_it_is_said_if_nothing_can_be_held_out(episodes, capsys):
     assert "held_out" not in model.info and "Held out," not in messages
 
 
+def test_what_the_first_model_was_trained_on_is_not_held_out(capsys):
+    short = SHORT | {"steps": 1, "progress": True}
+    train(ROWS, "on-all", held_out=0, **TINY)
+    assert "held_out" not in train(ROWS, "tuned", init="on-all", **short).info
+    assert "the first model was trained on them" in capsys.readouterr().err
+    train(ROWS, "on-most", augment=0, **TINY)
+    assert "held_out" in train(ROWS, "extended", init="on-most", augment=0, **short).info
+
+
 @pytest.mark.parametrize("harmful", [True, False])
 def test_views_are_chosen_without_the_queries_which_are_scored_once(monkeypatch, harmful):
     scored = []

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,10 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _results(options: argparse.Namespace, printer: Printer) -> "Iterator[tuple[Entry, Solution | AbductionError]]":
     "Each entry with its result, as soon as it and those before it are ready."
+    from abduction_tx.checkpoints import model_folder
     from abduction_tx.default_models import choose_model
-    from abduction_tx.solving import load
+    from abduction_tx.solving import Model, load
 
-    load_once = cache(partial(load, device=options.device))
+    @cache
+    def load_once(name: str) -> Model:
+        return load(name if name == options.model else model_folder(name), device=options.device)
+
     say_once = cache(printer.say)
     search = given(options, SEARCH_FLAGS)
     if options.submission:

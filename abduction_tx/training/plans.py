@@ -16,7 +16,7 @@ from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import Hardware
 from abduction_tx.io.files import source_names
 from abduction_tx.solving import Model
-from abduction_tx.sources import ADDED_FIELDS, as_flags, upgrade_recipe
+from abduction_tx.sources import ADDED_FIELDS, as_flags, upgrade_recipe, was_split_otherwise
 from abduction_tx.storage import as_path
 from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.dataset import Dataset
@@ -150,17 +150,20 @@ def _left_to_the_preset(claim: dict[str, Any], request: Request, task: Task) -> 
 def _with_data(plan: Plan, reading: Reading, options: DataOptions, by_pairs: bool) -> Plan:
     store = reading.store
     reading.keep_what_fits(plan.task, by_pairs)
-    store.split(options.held_out, by_pairs)
-    more = f", with {store.withheld:,} more held out" if store.held_out else ""
+    source = (plan.source or {}) | {"files": reading.files, "left_out": reading.left_out, "options": options.flat()}
+    is_known = was_split_otherwise(source)
+    store.split(0 if is_known and by_pairs else options.held_out, by_pairs)
+    held_out = [] if is_known else store.held_out
+    more = f", with {store.withheld:,} more held out" if held_out else ""
     notes = [f"Training a {plan.task.name} model on {sum(map(len, store.by_shape)):,} episodes{more}."]
-    if options.held_out and not store.held_out:
-        notes.append("Nothing can be held out for a score: the episodes are too few, or share their pairs.")
+    if options.held_out and not held_out:
+        cause = "the first model was trained on them" if is_known else "they are too few, or share their pairs"
+        notes.append(f"Nothing can be held out of these episodes for a score: {cause}.")
     if reading.left_out:
         notes += [f"Left out {reading.left_out:,} that it cannot take, such as:", *reading.reasons]
-    source = (plan.source or {}) | {"files": reading.files, "left_out": reading.left_out, "options": options.flat()}
     task = task_as_trained(plan.task, {"source": source})
     dataset = Dataset(task, store, options.regroup, options.augment)
-    return replace(plan, task=task, source=source, dataset=dataset, held_out=store.held_out, notes=notes)
+    return replace(plan, task=task, source=source, dataset=dataset, held_out=held_out, notes=notes)
 
 
 def _make_plan(request: Request, folder: Path, store: EpisodeStore) -> Plan:
