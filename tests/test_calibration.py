@@ -1,5 +1,6 @@
 """The fit of the confidence counts each episode once, keeps related ones in one fold, and reports what users get."""
 
+import shutil
 from collections import defaultdict
 from dataclasses import replace
 
@@ -7,10 +8,13 @@ import numpy as np
 import pytest
 
 from abduction_tx import Episode, Pair, get_task, load
+from abduction_tx.checkpoints import model_folder
+from abduction_tx.cli import main
 from abduction_tx.confidence import GUESS, NO_ANSWER, Signs, confidence
 from abduction_tx.experiments import calibration
 from abduction_tx.experiments.calibration import Answer, answers_of, cross_validated, families
 from abduction_tx.experiments.outside import invented
+from abduction_tx.records import read_record
 
 
 @pytest.mark.parametrize("task", ["arc", "sraven-90", "grammar"])
@@ -78,3 +82,14 @@ def test_the_cross_validated_confidence_keeps_to_the_limits_and_the_ceiling():
     answers = [sure, sure._replace(limit=GUESS), sure._replace(limit=NO_ANSWER), surprising, *made_up_answers()]
     free, *limited = cross_validated(answers, {"ceiling": 0.3})[:4]
     assert free > 0.9 and limited == [GUESS, NO_ANSWER, 0.3]
+
+
+def test_the_command_stores_the_recorded_calibration_in_the_model(tmp_path, monkeypatch):
+    copy = shutil.copytree(model_folder("arc-decoder-only"), tmp_path / "model")
+    monkeypatch.setattr(calibration, "model_folder", lambda name: copy)
+    monkeypatch.setattr(calibration, "SHIPPED_MODELS", ["arc-decoder-only"])
+    monkeypatch.setattr(calibration, "families", lambda task: families(task, count=8)[:8])
+    assert main(["reproduce", "confidence", "--results", str(tmp_path), "--device", "cpu"]) == 0
+    results = read_record(tmp_path / "confidence/arc-decoder-only.json")["results"]
+    assert load(copy).info["calibration"] == results["calibration"] != load("arc-decoder-only").info["calibration"]
+    assert results["by_search"]["none"]["answers"] == 16 + 4 + 3

@@ -11,7 +11,6 @@ import torch
 from filelock import FileLock
 
 from abduction_tx import AbductionError, Episode, Pair, get_task, load
-from abduction_tx.checkpoints import ADDED_FIELDS
 from abduction_tx.cli import main
 from abduction_tx.experiments import outside, study
 from abduction_tx.experiments.fine_tuning import fine_tune
@@ -22,6 +21,7 @@ from abduction_tx.experiments.variants import same_model, variants
 from abduction_tx.hardware import Hardware
 from abduction_tx.models.registry import build_network
 from abduction_tx.records import read_record, results_folder
+from abduction_tx.sources import upgrade_recipe
 from abduction_tx.storage import LOCK_FILE
 from abduction_tx.training import recipes
 
@@ -134,7 +134,7 @@ def test_published_summaries_are_whole_and_equal_their_records(name, published):
         for seed, record in enumerate(records):
             changes = variants(cell.task, preset)[cell.variant]
             planned = recipes.make_recipe(get_task(cell.task), preset, seed=seed, **changes)
-            used = ADDED_FIELDS | record["budget"]["training"]["recipe"]  # older records lack newer fields
+            used = upgrade_recipe(record["budget"]["training"]["recipe"])  # older records lack newer fields
             assert {key for key, value in planned.flat().items() if used[key] != value} <= {"rate", "muon_rate"}
             trials = settings.results / cell.task.replace("sraven-1", "sraven-90") / used["arch"] / "rates.json"
             factor = read_record(trials)["results"]["factor"] if cell.tuned else 1

@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
+from abduction_tx.checkpoints import model_folder, set_calibration
 from abduction_tx.confidence import GUESS, Calibration, Signs, confidence
 from abduction_tx.episodes import Episode
 from abduction_tx.experiments.jobs import Job, Settings
@@ -115,9 +116,8 @@ def _calibrate(settings: Settings, name: str, path: Path) -> None:
     claims = cross_validated(answers, fixed)
     right = np.array([answer.right for answer in answers])
     searches = np.array([answer.search for answer in answers])
-    by_search = {
-        each: _reliability(claims[searches == each], right[searches == each]) for each in sorted(set(searches))
-    }
+    by_search = {each: _reliability(claims[searches == each], right[searches == each]) for each in np.unique(searches)}
+    set_calibration(model_folder(name), calibration)
     results = {"calibration": calibration, "by_search": by_search}
     settings.record(path, results, _SEED, len(answers), search=model.solver(look_up=False).options)
 
