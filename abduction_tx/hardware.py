@@ -21,6 +21,7 @@ def choose_device(name: "str | torch.device" = "auto") -> "torch.device":
     import torch
 
     alone = int(os.environ.get("WORLD_SIZE", "1")) == 1
+    # torch cannot average gradients between processes on MPS.
     available = {"cuda": torch.cuda.is_available(), "mps": alone and torch.backends.mps.is_available(), "cpu": True}
     present = [kind for kind in available if available[kind]]  # the best comes first
     name = present[0] if name == "auto" else str(name)
@@ -37,7 +38,7 @@ def choose_device(name: "str | torch.device" = "auto") -> "torch.device":
 
 
 def has_bfloat16(device: "torch.device") -> bool:
-    "Does the device multiply bfloat16 matrices in hardware?"
+    "Does the device multiply bfloat16 matrices in hardware? Emulated, that is far slower than float32."
     import torch
 
     if device.type == "cuda":
@@ -127,7 +128,11 @@ def describe_hardware(device: str = "cpu") -> dict[str, Any]:
 
 
 def keep_freed_memory() -> None:
-    "Ask glibc's allocator to reuse freed memory. Does nothing on other systems."
+    """Ask glibc's allocator to reuse freed memory. Does nothing on other systems.
+
+    By default it hands a step's large tensors back to the system, and faults them in again page by page. The setting
+    is for the whole process, so the command line makes it and the library does not.
+    """
     if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc":
         trim_threshold = -1  # the numbers of two settings in glibc's malloc.h
         mmap_threshold = -3

@@ -62,6 +62,7 @@ def replay(model: Model, episode: Episode, search: str | None = None, **options:
         answers += decode_answers(model.network, some, Batch.join([batch] * len(some)))
     alone = [[replace(voter, answer=answer)] for answer in answers]
     frames = [make_solution(model.checkpoint, episode, each, solver.name, Voting(look_up=False)) for each in alone]
-    losses = [token_losses(model.network.decode(step.hypothesis, inputs, outputs), outputs).sum() for step in steps]
+    decode = model.network.decode_in_parts
+    losses = [token_losses(decode(step.hypothesis, inputs, outputs), outputs).sum() for step in steps]
     best = (path.vectors - found.hypothesis.vectors).abs().amax((1, 2)).argmin()
     return Replay(solution, tuple(frames), path, torch.stack(losses).cpu(), int(best))

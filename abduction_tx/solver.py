@@ -24,11 +24,8 @@ class Solver:
 
 def _own_options(checkpoint: Checkpoint) -> dict[str, Any]:
     "What the training, the tokens, the task and the model ask for, of which the later wins. `method` is a search."
-    stored = checkpoint.info.get("search", {})
-    if not isinstance(stored, dict):
-        raise AbductionError("the model's search is damaged; restore model.json from a copy")
     as_trained = {"method": "gradient", "clip": checkpoint.info.get("recipe", {}).get("search_clip", 0.0)}
-    return as_trained | checkpoint.network.adapter.search | checkpoint.task.search | stored
+    return as_trained | checkpoint.network.adapter.search | checkpoint.task.search | checkpoint.info.get("search", {})
 
 
 def _lacks(checkpoint: Checkpoint, name: str) -> str | None:

@@ -1,6 +1,6 @@
 """The fast path computes what the plain one does, and never makes the host wait inside a step.
 
-The tests that need a GPU are skipped without one, and have not yet been run.
+The tests that need a GPU are skipped without one.
 """
 
 import signal
@@ -110,6 +110,11 @@ def test_fused_attention_agrees_with_plain(task, preset):
 @pytest.mark.parametrize("kind", [Hardware, Fused])
 def test_bfloat16_agrees_with_float32(task, preset, kind):
     assert_agrees(task, preset, kind("cpu", "bfloat16"), 0.05)
+
+
+@every_model
+def test_float16_agrees_with_float32(task, preset):
+    assert_agrees(task, preset, Fused("cpu", "float16"), 0.05)
 
 
 @pytest.mark.parametrize("preset", ["cpu", "paper"])

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from abduction_tx import AbductionError, Episode, get_task, load, train
+from abduction_tx import AbductionError, Episode, Hardware, get_task, load, train
 from abduction_tx.cli import main
 from abduction_tx.io.files import read_text
 from abduction_tx.models.abduction import ModelConfig
@@ -78,7 +78,7 @@ def test_a_run_that_cannot_start_claims_no_folder(words, tmp_path, capsys):
 
 
 def test_the_largest_seed_trains(tmp_path):
-    model = train("sraven-1", tmp_path, seed=2**64 - 1, steps=1, batch_size=1, progress=False)
+    model = train("sraven-1", tmp_path, seed=2**64 - 1, steps=1, batch_size=1, progress=False, hardware=Hardware("cpu"))
     assert model.info["cost"]["steps"] == 1
 
 

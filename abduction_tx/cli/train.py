@@ -8,7 +8,7 @@ from abduction_tx.cli.options import HARDWARE_FLAGS, Flag, add_flags, flags_of, 
 from abduction_tx.hardware import Hardware
 from abduction_tx.models.config import ModelConfig
 from abduction_tx.sources import total_cost
-from abduction_tx.tasks.registry import TASK_NAMES
+from abduction_tx.tasks.registry import SHIPPED_MODELS, TASK_NAMES
 from abduction_tx.training.recipes import PRESETS, DataOptions, Recipe
 
 _TASKS = (*TASK_NAMES, "words")  # the last has no generator, and needs files
@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
         options.task, options.out, options.preset, files=options.files, init=options.init, hardware=hardware, **changes
     )
     if os.environ.get("RANK", "0") == "0":
-        folder = f"./{options.out}" if str(options.out) in TASK_NAMES else options.out
+        folder = f"./{options.out}" if str(options.out) in SHIPPED_MODELS else options.out
         spent = _spent(model.info["cost"])
         if options.init:
             spent += f", or {_spent(total_cost(model.info))} with the runs before"

@@ -13,10 +13,9 @@ import torch
 from torch import Tensor, nn
 
 from .base import Network, cross_mask
-from .blocks import DecoderBlock, EncoderBlock, stack
+from .blocks import DecoderBlock, EncoderBlock, pool_tokens, stack
 from .caching import predict_with_cache
 from .config import ModelConfig
-from .pooling import pool_tokens
 from ..nvib.dirichlet import Mixture, Posterior
 from ..nvib.layer import NVIB
 from ..tasks.base import PAD, SequenceTokens, Task, Tokens

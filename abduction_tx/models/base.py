@@ -5,12 +5,15 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from abduction_tx.errors import AbductionError
 from abduction_tx.models.config import ModelConfig
 from abduction_tx.nvib.dirichlet import MASKED, Mixture, Posterior
 from abduction_tx.tasks.base import Adapter, Task
 from abduction_tx.tasks.shared_positions import SharedPositionTokens
+
+_MOST_SCORES = 2**24  # of one head's attention to one hypothesis
 
 
 def build_adapter(task: Task, config: ModelConfig) -> Adapter:
@@ -71,9 +74,30 @@ class Network(nn.Module, ABC):
         says which pairs' components each row may read.
         """
 
+    def decode_in_parts(
+        self, hypothesis: Mixture, inputs: Tensor, outputs: Tensor, visible: Tensor | None = None
+    ) -> Tensor:
+        """`decode` for all the pairs of an episode, in memory that is linear in their number.
+
+        Each pair reads every other's components. So with many large pairs we take a few at a time, and work them
+        out again for the backward pass.
+        """
+        size = max(1, _MOST_SCORES // (inputs.shape[-1] * hypothesis.log_weights.shape[-1]))
+        if size >= inputs.shape[1]:
+            return self.decode(hypothesis, inputs, outputs, visible)
+        parts = []
+        for first in range(0, inputs.shape[1], size):
+            rows = slice(first, first + size)
+            part = (hypothesis, inputs[:, rows], outputs[:, rows], None if visible is None else visible[rows])
+            parts.append(checkpoint(self.decode, *part, use_reentrant=False))
+        return torch.cat(parts, 1)
+
     @torch.no_grad()
     def predict(self, hypothesis: Mixture, inputs: Tensor, length: int) -> Tensor:
-        "H(x) by greedy decoding: [episodes, rows, length]."
+        """H(x) by greedy decoding: [episodes, rows, length].
+
+        Each pass predicts every position from the pass before, and so settles at least one more.
+        """
         outputs = inputs.new_zeros(*inputs.shape[:2], length)
         for _ in range(length if self.adapter.autoregressive else 1):
             previous = outputs
@@ -91,6 +115,7 @@ def cross_mask(bias: Tensor | None, visible: Tensor | None, rows: int, tokens: i
     if visible is None:
         return bias
     mask = torch.where(visible, 0.0, MASKED)  # [rows, pairs]
-    mask = mask.repeat_interleave(tokens, 0)
+    if rows > 1:  # a single row's mask broadcasts
+        mask = mask.repeat_interleave(tokens, 0)
     mask = mask.repeat_interleave(components // visible.shape[-1], 1)
     return mask if bias is None else bias + mask

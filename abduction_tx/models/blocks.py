@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['rotate', 'every_other_head', 'Cache', 'SelfAttention', 'FeedForward', 'EncoderBlock', 'DecoderBlock', 'stack',
-           'blocks_of', 'fuse_attention']
+           'blocks_of', 'fuse_attention', 'pool_tokens']
 
 # %% ../../nbs/3_models/1_transformer_blocks.ipynb #imports
 from dataclasses import dataclass, field
@@ -171,3 +171,13 @@ def fuse_attention(network: nn.Module, fused: bool = True) -> None:
     for layer in network.modules():
         if isinstance(layer, SelfAttention | DenoisingAttention):
             layer.fused = fused
+
+# %% ../../nbs/3_models/1_transformer_blocks.ipynb #pool
+def pool_tokens(hidden: Tensor, present: Tensor | None, size: int) -> tuple[Tensor, Tensor | None]:
+    "The mean of every `size` neighbouring tokens, and whether any of them is present."
+    if present is not None:
+        hidden = hidden * present[..., None]
+        present = F.max_pool1d(present.float(), size, ceil_mode=True) > 0
+    missing = -hidden.shape[1] % size
+    groups = F.pad(hidden, (0, 0, 0, missing)).unflatten(1, (-1, size))
+    return groups.mean(2), present

@@ -18,7 +18,7 @@ def decode_from_others(network: Network, mixtures: Mixture, inputs: Tensor, outp
     episodes, pairs = inputs.shape[:2]
     index = torch.arange(pairs, device=inputs.device)
     if network.config.mean == "union":
-        return network.decode(average(mixtures), inputs, outputs, visible=index != index[:, None])
+        return network.decode_in_parts(average(mixtures), inputs, outputs, visible=index != index[:, None])
     # Each target becomes an episode of one row, with a hypothesis of its own.
     other_pairs = (index[:, None] + index[1:]) % pairs  # [target, pairs - 1]
     others = mixtures[:, other_pairs]

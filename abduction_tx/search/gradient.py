@@ -43,7 +43,7 @@ class _Probe(NamedTuple):
 
 def _probe(network: Network, point: Tensor, inputs: Tensor, outputs: Tensor) -> _Probe:
     point = point.detach().requires_grad_()
-    log_probs = network.decode(_unpack(point), inputs, outputs)
+    log_probs = network.decode_in_parts(_unpack(point), inputs, outputs)
     losses = token_losses(log_probs, outputs).sum((1, 2))
     fits = rows_right(log_probs.argmax(-1), outputs).all(-1)
     return _Probe(point, losses, fits)

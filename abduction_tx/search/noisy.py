@@ -42,7 +42,7 @@ def noisy_steps(
         noise = _NOISE * torch.randn(vectors.shape[1:], generator=generator).to(vectors)
         with torch.enable_grad():
             hypothesis = Mixture(vectors + offset + noise, log_weights.log_softmax(-1))
-            loss = token_losses(network.decode(hypothesis, inputs, outputs, visible), outputs).sum()
+            loss = token_losses(network.decode_in_parts(hypothesis, inputs, outputs, visible), outputs).sum()
         gradients = torch.autograd.grad(loss, parts, materialize_grads=True)
         for part, gradient, moment, rate in zip(parts, gradients, moments, rates, strict=True):
             part.data -= rate * adam_direction(gradient, moment, step)
@@ -56,7 +56,8 @@ class NoisySearch(Search):
         found = super().__call__(guesses, inputs, outputs)
         searched = list(range(len(inputs)))
         if self.config.keep_first_guess:
-            explained = rows_right(self.network.decode(guesses, inputs, outputs).argmax(-1), outputs).all(-1)
+            likeliest = self.network.decode_in_parts(guesses, inputs, outputs).argmax(-1)
+            explained = rows_right(likeliest, outputs).all(-1)
             searched = [episode for episode in searched if not explained[episode]]
         if not searched:
             return found

@@ -35,7 +35,7 @@ def hold_out(network: Network, inputs: Tensor, outputs: Tensor) -> list[HeldOut]
         return [HeldOut()] * len(inputs)
     if network.config.mean == "union":
         others = ~torch.eye(examples, dtype=torch.bool, device=inputs.device)
-        log_probs = network.decode(network.hypothesise(inputs, outputs), inputs, outputs, others)
+        log_probs = network.decode_in_parts(network.hypothesise(inputs, outputs), inputs, outputs, others)
     else:
         log_probs = decode_from_others(network, network.encode(inputs, outputs).mean(), inputs, outputs)
     of_symbols = token_losses(log_probs, outputs)

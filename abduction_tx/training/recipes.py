@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recipe:
-    "How to train. The defaults have the paper's loss, and our small network and optimiser."
+    """What is learned, as against `Hardware`, which decides only how soon. Lengths are in steps, never in minutes.
+
+    The defaults have the paper's loss, and our small network and optimiser.
+    """
 
     model: ModelConfig = ModelConfig()
     seed: int = option(0, "decides the first weights and every episode", most=2**64 - 1)

@@ -27,6 +27,6 @@ def deferred_signals() -> Iterator[list[int]]:
 
 
 def shelter_worker(worker: int) -> None:
-    "A `worker_init_fn` that keeps signals meant for the trainer from reaching a data loader's worker."
+    "A `worker_init_fn` that keeps signals to the trainer's process group from killing a data loader's worker."
     if hasattr(os, "setpgrp"):
         os.setpgrp()
