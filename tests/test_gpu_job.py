@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+import torch
 
 from abduction_tx.cli import main
 from abduction_tx.experiments.gpu import job, stages
@@ -33,7 +34,10 @@ def command(tmp_path, monkeypatch):
     quick = {name: (split, {"search": "none"}) for name, (split, _) in stages.SCORES.items()}
     monkeypatch.setattr(stages, "SCORES", quick)
     monkeypatch.chdir(tmp_path)
-    return lambda *words: main(["reproduce", "gpu", "--device", "cpu", *map(str, words)])
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # a pool of threads does not survive a fork
+    yield lambda *words: main(["reproduce", "gpu", "--device", "cpu", *map(str, words)])
+    torch.set_num_threads(threads)
 
 
 def results(bundle, name):
