@@ -8,6 +8,7 @@ __all__ = ['Encoder', 'average', 'noise_free', 'EncoderDecoder', 'AbductionTrans
 
 # %% ../../nbs/1_core/05_abduction_transformer.ipynb #imports
 import math
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +17,7 @@ from .base import Network, cross_mask
 from .blocks import DecoderBlock, EncoderBlock, pool_tokens, stack
 from .caching import predict_with_cache
 from .config import ModelConfig
+from ..nvib.attention import absorb_variances
 from ..nvib.dirichlet import Mixture, Posterior
 from ..nvib.layer import NVIB
 from ..tasks.base import PAD, SequenceTokens, Task, Tokens
@@ -54,15 +56,14 @@ def average(mixtures: Mixture, reading: str = "union") -> Mixture:
 # %% ../../nbs/1_core/05_abduction_transformer.ipynb #noise-free
 def noise_free(posterior: Posterior, config: ModelConfig) -> Mixture:
     "H̄ from the means of [episodes, pairs] posteriors, weighted to keep the length penalty that noise would add."
-    mean = average(posterior.mean(), config.mean)
-    spread = posterior.log_variances.exp().sum(-1)  # Σ σ²: [episodes, pairs, components]
+    means = posterior.mean()
+    assert means.variances is not None  # Σ σ²: [episodes, pairs, components]
     if config.mean == "union":
-        spread = spread.flatten(1)
+        variances = means.variances.flatten(1)
     else:
-        pairs = spread.shape[1]
-        spread = spread.mean(1) / pairs  # averaging shrinks the noise
-    log_weights = mean.log_weights - spread / (2 * math.sqrt(config.head_size))
-    return Mixture(mean.vectors, log_weights.log_softmax(-1))
+        pairs = means.variances.shape[1]
+        variances = means.variances.mean(1) / pairs  # averaging shrinks the noise
+    return absorb_variances(replace(average(means, config.mean), variances=variances), config.head_size)
 
 # %% ../../nbs/1_core/05_abduction_transformer.ipynb #network
 class EncoderDecoder(Network):
