@@ -50,7 +50,7 @@ def test_each_shape_gets_its_model_and_its_form_of_answer(run):
     files = [EXAMPLES / name for name in ("fill.txt", "words.txt", "raven.txt", "move.json")]
     status, out, messages = run("solve --json --search none", *files)
     assert status == 0 and [message.split()[2] for message in messages] == ["rows", "grammar", "sraven-90"]
-    assert "--model grids" in messages[2]
+    assert "better than grids" in messages[2]
     fill, words, raven, move = answers = list(map(json.loads, out))
     assert [answer["id"] for answer in answers] == [file.stem for file in files]
     assert all(list(answer) == ["id", "predictions", "explains_examples", "confidence"] for answer in answers)

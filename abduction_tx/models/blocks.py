@@ -23,9 +23,13 @@ def rotate(vectors: Tensor, angles: Tensor | None) -> Tensor:
     "Turn each pair of numbers of `vectors` [..., tokens, d] by its angle in `angles` [tokens, d / 2]."
     if angles is None:
         return vectors
-    x, y = vectors.unflatten(-1, (-1, 2)).unbind(-1)
-    cos, sin = angles.cos(), angles.sin()
-    turned = torch.stack([x * cos - y * sin, x * sin + y * cos], -1)
+    pairs = vectors.to(angles.dtype).unflatten(-1, (-1, 2))
+    if torch.compiler.is_compiling():  # the compiler makes no code for complex numbers, so we multiply them out
+        x, y = pairs.unbind(-1)
+        turned = torch.stack([x * angles.cos() - y * angles.sin(), x * angles.sin() + y * angles.cos()], -1)
+    else:
+        turn = torch.polar(torch.ones_like(angles), angles)  # e^(i angle)
+        turned = torch.view_as_real(torch.view_as_complex(pairs) * turn)
     return turned.flatten(-2).to(vectors.dtype)
 
 
