@@ -11,6 +11,7 @@ from random import Random
 import pytest
 
 from abduction_tx.errors import AbductionError
+from abduction_tx.tasks.named_steps import NAMED_STEPS
 from abduction_tx.tasks.programs import row_arithmetic as arithmetic
 from abduction_tx.tasks.programs import row_lengths as lengths
 from abduction_tx.tasks.programs import row_moving as moving
@@ -99,9 +100,9 @@ NAMED_CASES = {
 }
 
 
-@pytest.mark.parametrize("name", rows.NAMED_STEPS)
+@pytest.mark.parametrize("name", NAMED_STEPS)
 def test_a_named_step_does_what_it_says(name):
-    step = rows.NAMED_STEPS[name]
+    step = NAMED_STEPS[name]
     given, wanted = NAMED_CASES[name]
     assert step(cells(given)) == cells(wanted)
     for canvas in (8, 32):

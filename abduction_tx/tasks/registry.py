@@ -1,4 +1,4 @@
-"""The tasks that come with the library."""
+"""The tasks that come with the library. A checkpoint's task is looked up here: no file can name code to import."""
 
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -15,8 +15,8 @@ _CLASSES = {
     "sraven-90": "abduction_tx.tasks.sraven.task:Sraven90",
     "sraven-1": "abduction_tx.tasks.sraven.task:Sraven1",
     "grammar": "abduction_tx.tasks.grammar.task:Grammars",
-    "rows": "abduction_tx.tasks.programs.task:Rows",
-    "grids": "abduction_tx.tasks.programs.task:Grids",
+    "rows": "abduction_tx.tasks.rows_and_grids:Rows",
+    "grids": "abduction_tx.tasks.rows_and_grids:Grids",
     "pattern": "abduction_tx.tasks.pattern:Pattern",
     "pattern-sparse": "abduction_tx.tasks.pattern:SparsePattern",
 }

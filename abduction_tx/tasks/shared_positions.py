@@ -1,4 +1,7 @@
-"""The tokens of the plain network: a symbol and a position each, where output and input are numbered alike."""
+"""The tokens of the plain network: a symbol and a position each, where output and input are numbered alike.
+
+Positions count from the nearer end of the row (0, 1, …, −2, −1), so what is learned on short rows holds on long ones.
+"""
 
 import math
 
@@ -34,7 +37,7 @@ class SharedPositionTokens(SequenceTokens):
         self.head = nn.Linear(width, symbols)
         rotary_speeds = None
         if rotary_size is not None:
-            unturned = rotary_size // 5  # pairs of numbers
+            unturned = rotary_size // 5  # pairs of numbers, which can match two tokens however far apart
             rotary_speeds = F.pad(_speeds(rotary_size // 2 - unturned, 0.1), (0, unturned))
         self.register_buffer("rotary_speeds", rotary_speeds, persistent=False)
         self.register_buffer("wave_speeds", _speeds(_WAVES, 0.1), persistent=False)

@@ -1,7 +1,6 @@
 """The rows of the one-page chapter: 24 rules on 12 cells, few enough to learn in minutes."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,30 +12,19 @@ from abduction_tx.tasks.arc.rules import SPLITS, Rows, draw_rows, transform
 CELLS = 12
 _RESHAPES = ("expand", "endpoints", "denoise", "invert")
 _SHIFTS = {"left2": -2, "left1": -1, "right1": 1, "right2": 2}
-
-
-class _Rule(NamedTuple):
-    reshape: str | None
-    shift: int
-
-
-_RULES = {
-    **{reshape: _Rule(reshape, 0) for reshape in _RESHAPES},
-    **{name: _Rule(None, shift) for name, shift in _SHIFTS.items()},
-    **{f"{reshape}>{name}": _Rule(reshape, shift) for reshape in _RESHAPES for name, shift in _SHIFTS.items()},
-}
+_RULES = [*_RESHAPES, *_SHIFTS, *(f"{reshape}>{shift}" for reshape in _RESHAPES for shift in _SHIFTS)]
 UNSEEN = ["expand>right2", "endpoints>right1", "denoise>left2", "invert>left1"]
 SEEN = [rule for rule in _RULES if rule not in UNSEEN]
 
 
 def _draw_episode(rule: str, pairs: int, rng: np.random.Generator) -> tuple[Rows, Rows]:
-    reshape, shift = _RULES[rule]
-    if reshape is None:
+    steps = rule.split(">")
+    if steps[0] in _SHIFTS:
         inputs = outputs = draw_rows("blocks", rng, pairs, CELLS)
     else:
-        drawn = draw_rows(SPLITS["train"][reshape], rng, pairs, CELLS)
-        inputs, outputs = transform(reshape, drawn, rng)
-    return inputs, np.roll(outputs, shift, axis=1)
+        drawn = draw_rows(SPLITS["train"][steps[0]], rng, pairs, CELLS)
+        inputs, outputs = transform(steps[0], drawn, rng)
+    return inputs, np.roll(outputs, _SHIFTS.get(steps[-1], 0), axis=1)
 
 
 def draw_episodes(rules: Sequence[str], count: int, seed: int, pairs: int = 4) -> tuple[Tensor, Tensor]:

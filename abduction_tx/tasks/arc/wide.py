@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 import torch
 
+from abduction_tx.episodes import Episode
 from abduction_tx.tasks.arc.families import FAMILIES, SHORTEST_ROW, draw_family
 from abduction_tx.tasks.arc.rules import SPLITS, Rows
-from abduction_tx.tasks.arc.task import PAIRS, Arc, draw_pairs
-from abduction_tx.tasks.base import Batch
+from abduction_tx.tasks.arc.task import EXAMPLES, Arc, draw_pairs
+from abduction_tx.tasks.base import Batch, as_batch, check_pairs
 
 _SLOW_FAMILIES = ("recolor_cnt", "recolor_oe", "recolor_cnt", "recolor_oe", "recolor_cmp", "recolor_all", "mirror")
 _MIXES = {"train": (*FAMILIES, *_SLOW_FAMILIES), "families": FAMILIES}
 _LONGEST = 96
+_PAIRS = EXAMPLES + 1
+_COMPACT = {"width": 48, "heads": 3, "hidden": 96, "tokens_per_component": 2}
 
 
 def _draw_length(rng: np.random.Generator) -> int:
@@ -25,11 +28,8 @@ def _draw_length(rng: np.random.Generator) -> int:
 def _draw_families(families: list[str], length: int, rng: np.random.Generator) -> Rows:
     "Inputs and outputs [2, episodes, pairs, length]."
     chance = random.Random(int(rng.integers(2**62)))  # far quicker than numpy for single numbers
-    drawn = np.array([draw_family(family, length, PAIRS, chance) for family in families], dtype=np.int64)
-    return drawn.reshape(-1, PAIRS, 2, length).transpose(2, 0, 1, 3)
-
-
-_COMPACT = {"width": 48, "heads": 3, "hidden": 96, "tokens_per_component": 2}
+    drawn = np.array([draw_family(family, length, _PAIRS, chance) for family in families], dtype=np.int64)
+    return drawn.reshape(-1, _PAIRS, 2, length).transpose(2, 0, 1, 3)
 
 
 class ArcWide(Arc):
@@ -48,13 +48,15 @@ class ArcWide(Arc):
         if split not in (*_MIXES, *FAMILIES):
             return super().sample(count, split, rng)
         length = _draw_length(rng)
-        our_count = rng.binomial(count, 0.3) if split == "train" and length >= 20 else 0
+        our_count = rng.binomial(count, 0.3) if split == "train" and length >= 20 else 0  # ours need room
         rules = rng.choice(list(SPLITS["train"]), our_count).tolist()
         families = rng.choice(_MIXES.get(split, (split,)), count - our_count).tolist()
         theirs = _draw_families(families, length, rng)
-        ours = draw_pairs(rules, SPLITS["train"], length, rng)
+        ours = draw_pairs(rules, SPLITS["train"], _PAIRS, length, rng)
         inputs, outputs = torch.from_numpy(np.concatenate([ours, theirs], 1))
-        return Batch(inputs, outputs, PAIRS - 1, (*rules, *families))
+        return Batch(inputs, outputs, EXAMPLES, (*rules, *families))
 
-    def padded_length(self, longest: int) -> int:
-        return max(longest, SHORTEST_ROW)
+    def encode(self, episode: Episode) -> Batch:
+        check_pairs(episode, self.misfit)
+        length = max(SHORTEST_ROW, *(np.size(pair.input) for pair in episode.examples + episode.queries))
+        return as_batch(episode, (1, length), (1, length))

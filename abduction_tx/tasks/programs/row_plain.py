@@ -1,8 +1,5 @@
-"""The steps that people think of first. Programs of several steps are mostly made of these, and some have fixed
-names.
-"""
+"""The steps that people think of first. Programs of several steps are mostly made of these."""
 
-from dataclasses import dataclass
 from functools import partial
 from operator import add, eq
 
@@ -19,13 +16,11 @@ from abduction_tx.tasks.programs.row_parts import blocks, gaps, objects
 from abduction_tx.tasks.programs.row_rules import (
     EITHER,
     SMALL,
-    Edit,
     Family,
     Row,
     colour_table,
     ink,
     ink_or_blank,
-    mirrored,
     mixture,
     shift,
     wanted,
@@ -111,41 +106,29 @@ PLAIN_LENGTHS.add(1.2, lengths.subsample, period=(2,), phase=(0, 0, 1))
 PLAIN_LENGTHS.add(1, lengths.pad, colour=ink_or_blank, count=(1,), both_ends=EITHER)
 PLAIN_LENGTHS.add(1.2, lengths.delete, scenes.NUMBERS, mask=masks.BY_VALUE)
 
-
-@dataclass(frozen=True)
-class NamedStep:
-    "A step with no parameter left to draw. Call it on a row."
-
-    edit: Edit
-    scenes: Family
-
-    def __call__(self, row: Row) -> Row:
-        return self.edit(row)
-
-
-NAMED_STEPS = {
-    "reverse": NamedStep(orders.reverse, scenes.VARIED),
-    "rotate-left-1": NamedStep(partial(orders.rotate, by=-1), scenes.VARIED),
-    "rotate-right-1": NamedStep(partial(orders.rotate, by=1), scenes.VARIED),
-    "shift-left-2": NamedStep(partial(shift, by=-2), scenes.GAPPY),
-    "shift-right-2": NamedStep(partial(shift, by=2), scenes.GAPPY),
-    "sort": NamedStep(orders.sort, scenes.NUMBERS),
-    "swap-pairs": NamedStep(orders.swap_pairs, scenes.VARIED),
-    "swap-ends": NamedStep(partial(orders.swap_ends, count=1), scenes.VARIED),
-    "mirror-left-half": NamedStep(orders.mirror_first_half, scenes.VARIED),
-    "pack-left": NamedStep(orders.pack, scenes.GAPPY),
-    "pack-right": NamedStep(partial(mirrored, edit=orders.pack), scenes.GAPPY),
-    "fill-right": NamedStep(cells.fill_forward, scenes.DOTS),
-    "fill-between": NamedStep(fill_between_equals, scenes.PAIRED_DOTS),
-    "grow": NamedStep(partial(grow_by_one, both_ways=True), scenes.ROOMY),
-    "hollow": NamedStep(hollow, scenes.BLOCKS),
-    "erase-singles": NamedStep(erase_single_cells, scenes.BLOCKS),
-    "keep-longest": NamedStep(keep_longest, scenes.BLOCKS),
-    "paint-by-length": NamedStep(paint_by_length, scenes.BLOCKS),
-    "add-1": NamedStep(partial(arithmetic.calculate, operation=add, number=1, zero_too=True), scenes.DIGITS),
-    "drop-zeros": NamedStep(coloured, scenes.GAPPY),
-    "trim": NamedStep(lengths.trim, scenes.GAPPY),
-    "collapse-runs": NamedStep(lengths.collapse_runs, scenes.RUNS),
-    "double-cells": NamedStep(partial(lengths.stretch, times=2), scenes.VARIED),
-    "repeat-twice": NamedStep(partial(lengths.repeat, times=2), scenes.VARIED),
+NAMED_SCENES = {  # the inputs on which each of `NAMED_STEPS` is shown
+    "reverse": scenes.VARIED,
+    "rotate-left-1": scenes.VARIED,
+    "rotate-right-1": scenes.VARIED,
+    "shift-left-2": scenes.GAPPY,
+    "shift-right-2": scenes.GAPPY,
+    "sort": scenes.NUMBERS,
+    "swap-pairs": scenes.VARIED,
+    "swap-ends": scenes.VARIED,
+    "mirror-left-half": scenes.VARIED,
+    "pack-left": scenes.GAPPY,
+    "pack-right": scenes.GAPPY,
+    "fill-right": scenes.DOTS,
+    "fill-between": scenes.PAIRED_DOTS,
+    "grow": scenes.ROOMY,
+    "hollow": scenes.BLOCKS,
+    "erase-singles": scenes.BLOCKS,
+    "keep-longest": scenes.BLOCKS,
+    "paint-by-length": scenes.BLOCKS,
+    "add-1": scenes.DIGITS,
+    "drop-zeros": scenes.GAPPY,
+    "trim": scenes.GAPPY,
+    "collapse-runs": scenes.RUNS,
+    "double-cells": scenes.VARIED,
+    "repeat-twice": scenes.VARIED,
 }

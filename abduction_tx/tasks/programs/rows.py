@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from abduction_tx.errors import AbductionError
+from abduction_tx.tasks.named_steps import NAMED_STEPS
 from abduction_tx.tasks.programs import row_plain as plain
 from abduction_tx.tasks.programs import row_scenes as scenes
 from abduction_tx.tasks.programs.language import COLOURS, Drawn, Menu, Step, Unfit, draw_examples
@@ -18,7 +19,7 @@ from abduction_tx.tasks.programs.row_moving import MOVING
 from abduction_tx.tasks.programs.row_orders import ORDERS
 from abduction_tx.tasks.programs.row_painting import PAINTING
 from abduction_tx.tasks.programs.row_patterns import PATTERNS
-from abduction_tx.tasks.programs.row_plain import NAMED_STEPS
+from abduction_tx.tasks.programs.row_plain import NAMED_SCENES
 from abduction_tx.tasks.programs.row_rules import Edit, Family, Row, RowSetting, background, describe, mirrored, mixture
 
 FULL = 4  # the breadth that takes in every group of steps
@@ -190,6 +191,6 @@ def draw_named(name: str, chance: Random, canvas: int, pairs: int) -> Drawn:
         raise AbductionError(f"There is no step called {name!r}. The steps are: {', '.join(NAMED_STEPS)}.")
     while True:
         setting = RowSetting(chance, canvas)
-        setting.scenes = NAMED_STEPS[name].scenes
+        setting.scenes = NAMED_SCENES[name]
         if drawn := _try_scenes([Step(name, NAMED_STEPS[name])], setting, pairs):
             return drawn
