@@ -15,7 +15,6 @@ import abduction_tx
 from abduction_tx import AbductionError, Episode, Pair
 from abduction_tx.io.files import read_episodes
 from abduction_tx.records import read_record
-from abduction_tx.search.options import SearchConfig
 from abduction_tx.tasks.base import PAD
 from abduction_tx.tasks.grammar.rules import Rule, draw_episode, draw_grammar, draw_pairs, parse_grammar, split_of
 from abduction_tx.tasks.grammar.task import Grammars
@@ -149,12 +148,12 @@ def test_mini_scan_is_in_no_split():
         draw_grammar("mini-scan", Random(0))
 
 
-@pytest.mark.parametrize(("primitives", "functions"), [(2, 0), (2, 1), (3, 2), (2, 3), (6, 3)])
-def test_a_grammar_of_another_size_gives_whole_episodes(primitives, functions):
+@pytest.mark.parametrize("functions", range(4))
+def test_a_grammar_of_another_size_gives_whole_episodes(functions):
     random = Random(0)
     for _ in range(20):
-        grammar = draw_grammar("train", random, primitives, functions)
-        assert len(set(grammar.primitives.values())) == primitives and len(grammar.rules) == functions + 1
+        grammar = draw_grammar("train", random, functions)
+        assert len(set(grammar.primitives.values())) == 4 and len(grammar.rules) == functions + 1
         assert split_of(grammar.rules) == "train"
         pairs = draw_pairs(grammar, random)
         assert len(pairs) == 24 and all(grammar.interpret(words) == tuple(colours) for words, colours in pairs)
@@ -166,8 +165,6 @@ def test_a_grammar_of_another_size_gives_whole_episodes(primitives, functions):
         ("test", {"functions": 2}, "all for training"),
         ("validation", {"functions": 0}, "all for training"),
         ("train", {"functions": 4}, "0 to 3 functions"),
-        ("train", {"primitives": 0}, "1 to 6 primitives"),
-        ("train", {"primitives": 7}, "1 to 6 primitives"),
     ],
 )
 def test_a_size_that_a_split_lacks_is_refused(split, sizes, message):
@@ -277,11 +274,14 @@ def record(name):
 
 
 def test_the_records_and_the_page_describe_the_shipped_model(model):
-    page, cost, search = " ".join(PAGE.read_text(encoding="utf-8").split()), model.info["cost"], model.search_config()
+    page, cost, solver = " ".join(PAGE.read_text(encoding="utf-8").split()), model.info["cost"], model.solver()
+    search = solver.search.config
     assert model.info["recipe"] == make_recipe(TASK, "cpu").flat()
     for name in ["test", "lake-baroni", "mini-scan", *(f"test-{count}" for count in range(1, 15))]:
         assert record(name)["budget"]["training"]["cost"] == cost
-        assert SearchConfig(**record(name)["budget"]["search"]) == search
+        recorded = record(name)["budget"]["search"]
+        assert recorded["method"] == solver.name
+        assert type(search)(**{field: recorded[field] for field in recorded.keys() & vars(search)}) == search
     assert f"{sum(parameter.numel() for parameter in model.network.parameters()):,} parameters" in page
     assert f"{cost['episodes']:,} episodes in {cost['core_seconds'] / 60:.0f} minutes" in page
     assert f"{search.steps} Adam steps at rate {search.rate}" in page and cost["processor"] in page

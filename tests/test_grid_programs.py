@@ -13,11 +13,15 @@ from abduction_tx.tasks.programs import (
     grid_actions,
     grid_colours,
     grid_larger,
+    grid_motions,
     grid_relations,
     grid_smaller,
     grid_whole,
 )
+from abduction_tx.tasks.programs import grid_cells as cells
+from abduction_tx.tasks.programs import grid_parts as parts
 from abduction_tx.tasks.programs.grid_setting import GridSetting
+from abduction_tx.tasks.programs.grid_zones import zones
 from abduction_tx.tasks.programs.grids import draw_episode, illustrate
 from abduction_tx.tasks.programs.language import Unfit
 
@@ -113,6 +117,31 @@ def test_two_panels_are_combined_by_each_kind_of_logic():
 def test_a_pattern_goes_on_along_its_diagonals():
     start = [[1, 2, 3], [2, 3, 0], [3, 0, 0]]
     assert grid_whole.continued(start, 3, 4) == [[1, 2, 3, 1], [2, 3, 1, 2], [3, 1, 2, 3]]
+
+
+def test_the_geometry_of_cells():
+    ring = cells.in_colour(cells.Box(0, 0, 2, 2).outline(), 4)
+    assert cells.holes_of(ring, cells.box_of(ring)) == [(1, 1)]
+    diagonal = cells.coloured([[1, 0], [0, 1]])
+    assert [len(cells.groups(diagonal, touching)) for touching in (cells.STRAIGHT, cells.AROUND)] == [2, 1]
+    assert len({str(symmetry([[1, 2], [3, 4]])) for symmetry in cells.SYMMETRIES}) == 8
+    assert sorted(zones(4, 6)["border"] + zones(4, 6)["inside"]) == zones(4, 6)["everywhere"]
+
+
+def test_one_grid_has_different_parts_under_different_cuts():
+    grid = [[1, 1, 0, 2], [1, 0, 0, 0], [0, 0, 1, 3]]
+    cuts = (parts.CELLS, parts.OBJECTS, parts.MOTLEY_OBJECTS, parts.LAYERS)
+    assert [len(cut.parts(grid)) for cut in cuts] == [6, 4, 3, 3]
+    assert parts.panel_boxes([[0, 5, 1], [1, 5, 0]]) == [cells.Box(0, 0, 1, 0), cells.Box(0, 2, 1, 2)]
+
+
+def test_steps_on_worked_cases():
+    assert grid_motions.slid({(0, 0): 2}, (0, 1), [[0, 0, 0, 5]]) == {(0, 2): 2}
+    assert grid_relations.connections([[3, 0, 0, 3, 0, 1]], (cells.RIGHT,)) == [(3, 3, [(0, 1), (0, 2)])]
+    assert grid_larger.joined([[[[1]], [[2]]], [[[3]], [[4]]]]) == [[1, 2], [3, 4]]
+    assert grid_colours.permute_colours(GridSetting(Random(0), canvas=5)).apply([[1, 0, 2]]) == [[2, 0, 1]]
+    small = [[1, 0], [2, 3]]
+    assert grid_smaller.downscale(GridSetting(Random(0), canvas=4)).apply(cells.enlarged(small, 2, 2)) == small
 
 
 @pytest.mark.parametrize(("canvas", "pairs"), [(2, 4), (31, 4), (5, 0), (5, 17)])

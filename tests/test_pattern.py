@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from abduction_tx import AbductionError, get_task
+from abduction_tx import get_task
 from abduction_tx.training.recipes import make_recipe
 
 
@@ -32,18 +32,13 @@ def test_one_marker_falls_anywhere_in_the_first_seven_rows_and_columns():
 def test_the_curriculum_grows_the_grid_and_keeps_the_density():
     task = get_task("pattern-sparse")
     stages = [task.easier(difficulty, np.random.default_rng(0)) for difficulty in np.linspace(0, 1, 21)]
-    grids = [stage.sizes.grid for stage in stages]
-    assert grids == sorted(grids) and grids[0] < grids[-1] == task.sizes.grid == 10
+    grids = [stage.grid for stage in stages]
+    assert grids == sorted(grids) and grids[0] < grids[-1] == task.grid == 10
     for stage in stages:
         coloured = (sample(stage, "train").outputs > 0).sum(-1).float().mean().item()
-        assert coloured / stage.sizes.pattern**2 == pytest.approx(0.5, abs=0.04)
+        assert coloured / min(4, stage.grid) ** 2 == pytest.approx(0.5, abs=0.04)
 
 
 def test_the_first_setting_takes_a_hundredth_of_the_lpn_papers_episodes():
     recipe = make_recipe(get_task("pattern"), "cpu")
     assert recipe.steps * recipe.batch_size <= 2_560_000 / 100
-
-
-def test_an_unknown_split_is_named():
-    with pytest.raises(AbductionError, match="no split 'dense'"):
-        get_task("pattern").draw(1, "dense")

@@ -13,16 +13,20 @@ import pytest
 from abduction_tx.errors import AbductionError
 from abduction_tx.tasks.named_steps import NAMED_STEPS
 from abduction_tx.tasks.programs import row_arithmetic as arithmetic
+from abduction_tx.tasks.programs import row_cells, rows
+from abduction_tx.tasks.programs import row_counting as counting
+from abduction_tx.tasks.programs import row_games as games
 from abduction_tx.tasks.programs import row_lengths as lengths
 from abduction_tx.tasks.programs import row_moving as moving
 from abduction_tx.tasks.programs import row_orders as orders
 from abduction_tx.tasks.programs import row_painting as painting
 from abduction_tx.tasks.programs import row_patterns as patterns
+from abduction_tx.tasks.programs import row_plain as plain
 from abduction_tx.tasks.programs import row_selections as selections
-from abduction_tx.tasks.programs import rows
 from abduction_tx.tasks.programs.language import Menu, Setting, Step, Unfit, draw_examples
-from abduction_tx.tasks.programs.row_parts import blocks, gaps
-from abduction_tx.tasks.programs.row_summaries import length
+from abduction_tx.tasks.programs.row_masks import is_coloured
+from abduction_tx.tasks.programs.row_parts import blocks, gaps, lone_dot, runs
+from abduction_tx.tasks.programs.row_summaries import block_count, colour_by_frequency, colour_by_length, length
 
 
 def cells(text):
@@ -131,6 +135,32 @@ def test_a_named_step_does_what_it_says(name):
         ),
         (partial(arithmetic.with_both_neighbours, operation=add, itself=True, wrap=False), "1290", "3219"),
         (patterns.continue_pattern, "0400400000", "0400400400"),
+        (patterns.repair, "12127212", "12121212"),
+        (patterns.fill_holes, "103120", "123123"),
+        (partial(arithmetic.replace_pair, first=1, second=2, colour=5), "1221", "5521"),
+        (partial(arithmetic.running, operation=add), "534", "582"),
+        (partial(arithmetic.add_with_carry, base=2, number=1), "077", "700"),
+        (partial(arithmetic.with_neighbour, operation=arithmetic.difference, edge="keep", side=1), "142", "132"),
+        (partial(row_cells.fill_from_nearest, tie="left", margins=False), "0100020", "0111220"),
+        (partial(row_cells.fill_from_nearest, tie="blank", margins=True), "010002", "111022"),
+        (partial(row_cells.automaton, number=90, wrap=False), "00400", "04040"),
+        (row_cells.fill_forward, "020030", "022233"),
+        (partial(counting.encode_runs, cut=runs, count_first=True), "777255", "371225"),
+        (partial(counting.decode_runs, count_first=False), "732152", "777255"),
+        (partial(games.run_to_goal, runner=4, goal=8, trail=0, onto=False), "420282", "000482"),
+        (partial(games.push, player=3, times=1), "31101", "03111"),
+        (games.meet, "1000020", "0012000"),
+        (lengths.cancel_pairs, "12213", "3"),
+        (partial(lengths.refit, edit=lengths.collapse_runs, close_up=True), "44077", "47000"),
+        (partial(lengths.intersperse, colour=0, period=1, at_end=False), "123", "10203"),
+        (lambda row: moving.attract(row, lone_dot), "110050000", "001150000"),
+        (lambda row: moving.reflect_about(row, lone_dot, keep=False), "110050000", "000050011"),
+        (lambda row: moving.grow_by_colour(row, {1: 1, 5: -1}.get), "110050000", "111550000"),
+        (partial(orders.among, mask=is_coloured, edit=orders.sort), "3012", "1023"),
+        (lambda row: orders.riffle(orders.deal(row, hands=2, first=0), from_the_end=False), "12345", "12345"),
+        (partial(painting.paint, cut=blocks, select=selections.every, paints=painting.numbered), "0333055", "0111022"),
+        (plain.hollow, "0333055", "0303055"),
+        (lambda row: [colour_by_frequency(row, max), colour_by_length(row, max), block_count(row)], "044077744", "473"),
     ],
 )
 def test_rules_on_worked_cases(edit, given, wanted):

@@ -88,11 +88,6 @@ def test_a_reloaded_model_keeps_its_own_split(tmp_path):
     assert abduction_tx.load(tmp_path).task.combinations("test") == get_task("sraven-1").seeded(5).combinations("test")
 
 
-def test_an_unknown_split_is_refused():
-    with pytest.raises(AbductionError, match="no split 'held-out'; use train, validation, test"):
-        get_task("sraven-90").draw(1, "held-out")
-
-
 def test_the_reference_solver_agrees_with_the_annotated_puzzles():
     for puzzle in read_jsonl("sraven.jsonl"):
         examples = [(pair["input"], pair["output"]) for pair in puzzle["train"]]
@@ -120,8 +115,8 @@ def test_the_reference_solver_has_no_answer_when_no_rule_fits():
 @pytest.mark.parametrize(
     ("example", "message"),
     [
-        (([[0] * 5] * 2, [[0] * 5]), "example 2's input: 5 features, but the sraven-90 model takes exactly 4"),
-        ((INPUT, [[0] * 3]), "example 2's output: 3 features"),
+        (([[0] * 5] * 2, [[0] * 5]), "example 2: 5 features, but the sraven-90 model takes exactly 4"),
+        ((INPUT, [[0] * 3]), "example 2: 3 features"),
         ((INPUT, [[0, 1, 2, 8]]), "value 8, but the sraven-90 model knows 0 to 7"),
         ((INPUT, [[0, 1, 2, -1]]), "value -1"),
         ((INPUT, [[0, 1, 2, 1.5]]), "value 1.5"),

@@ -213,6 +213,10 @@ class EpisodeSource:
         "The task as a curriculum shows it, for a `difficulty` that rises from 0 to 1."
         return self
 
+    def follows(self, rule: str, before: Item, after: Item) -> bool:
+        "Does this one of `library_rules` take `before` to `after`? It only decides whether a step is shown by name."
+        return False
+
     def episodes(self, batch: Batch) -> list[Episode]:
         "A sampled batch as episodes, with answers, each named after its rule."
         return as_episodes(batch, tuple, tuple)
@@ -281,7 +285,3 @@ class Task(EpisodeSource):
     def doubts(self, episode: Episode, query: Pair, prediction: Item) -> list[str]:
         "Reasons why this is no real answer, such as a cut at a limit. With any, its confidence is next to nothing."
         return []
-
-    def follows(self, rule: str, before: Item, after: Item) -> bool:
-        "Does this one of `library_rules` take `before` to `after`? It only decides whether a step is shown by name."
-        return False

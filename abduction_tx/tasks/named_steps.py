@@ -4,7 +4,7 @@ A step gives an empty row where it has no clear answer, as when two blocks tie f
 """
 
 from collections.abc import Callable
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby, pairwise
 
 Row = list[int]
 
@@ -23,7 +23,10 @@ def _coloured_places(row: Row) -> list[int]:
 
 
 def _fill_right(row: Row) -> Row:
-    return list(accumulate(row, lambda left, cell: cell or left))
+    filled = list(row)
+    for place in range(1, len(row)):
+        filled[place] = row[place] or filled[place - 1]
+    return filled
 
 
 def _fill_between(row: Row) -> Row:

@@ -60,6 +60,15 @@ def _read_split(split: str) -> tuple[str, int]:
     raise AbductionError(f"grammar has no split {split!r}; use {', '.join(_SPLITS)}, or test-1 to test-14")
 
 
+def _draw(count: int, split: str, random: Random) -> Iterator[Episode]:
+    "Episodes for people, each named after how many of its functions take a phrase."
+    grammars, examples = _read_split(split)
+    for number in range(count):
+        grammar = rules.draw_grammar(grammars, random)
+        recursive = sum("x1" in rule.left for rule in grammar.rules[:-1])
+        yield replace(rules.draw_episode(grammar, random, examples), id=f"{recursive}-recursive#{number}")
+
+
 def _sample(count: int, split: str, functions: int, rng: np.random.Generator) -> Batch:
     grammars, examples = _read_split(split)
     random = Random(int(rng.integers(1 << 62)))
@@ -173,15 +182,7 @@ class Grammars(Task):
         "Episodes in words. One seed gives the same grammars and queries for any number of examples."
         check_number("count", count)
         check_number("seed", seed, least=-math.inf)
-        grammars, examples = _read_split(split)
-        random = Random(seed)
-        episodes = []
-        for number in range(count):
-            grammar = rules.draw_grammar(grammars, random)
-            recursive = sum("x1" in rule.left for rule in grammar.rules[:-1])
-            episode = rules.draw_episode(grammar, random, examples)
-            episodes.append(replace(episode, id=f"{recursive}-recursive#{number}"))
-        return episodes
+        return list(_draw(count, split, Random(seed)))
 
     def adapter(self, width: int, heads: int, plain: bool) -> Adapter:
         return super().adapter(width, heads, plain) if plain else WordTokens(width)

@@ -1,4 +1,7 @@
-"""How the rules of the row language are written down, and how their parameters are drawn."""
+"""How the rules of the row language are written down, and how their parameters are drawn.
+
+A rule is a plain function. Its decorator gives its weight in a `Family`, and the source of each parameter.
+"""
 
 from collections.abc import Callable
 from functools import partial
