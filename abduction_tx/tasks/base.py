@@ -184,7 +184,6 @@ class EpisodeSource:
     name: str
     splits: tuple[str, ...] = ("train", "validation", "test")
     library_rules: tuple[str, ...] = ()  # rules that can be chained; `sample` takes each as a split
-    presets: dict[str, dict[str, Any]] = {}  # by preset: the fields of the recipe that this task changes
     pads_when_easier = False  # does `easier` leave places empty, which only plain tokens can show?
 
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
@@ -247,6 +246,7 @@ class Task(EpisodeSource):
     kind: str | None = None  # the kind of episode that it takes; None leaves the decision to `encode`
     end_symbol: int | None = None  # if there is one, nothing after it in an output counts
     most_examples: int = 32  # an episode with more is refused
+    presets: dict[str, dict[str, Any]] = {}  # by preset: the fields of the recipe that this task changes
     search: dict[str, Any] = {}  # the fields of the search configuration that this task changes
 
     def adapter(self, width: int, heads: int, plain: bool) -> Adapter:

@@ -62,8 +62,9 @@ class Grammar:
             self._known[shape] = []  # so that a rule which leads back to this shape counts as stuck
             for rule, pattern in zip(self.rules, self._patterns, strict=True):
                 if match := pattern.fullmatch(shape):
-                    parts = [[match.start(name) + place for place in self.sources(match[name])] for name in rule.right]
-                    self._known[shape] = sum(parts, []) if all(parts) else []
+                    parts = [(match.start(name), self.sources(match[name])) for name in rule.right]
+                    if all(places for _, places in parts):
+                        self._known[shape] = [start + place for start, places in parts for place in places]
                     break
         return self._known[shape]
 
@@ -205,8 +206,8 @@ def draw_pairs(grammar: Grammar, random: Random) -> list[tuple[tuple[str, ...], 
     for shape in _shapes(grammar, random, tries=1000 * PAIRS):
         sources = grammar.sources(shape)
         if 0 < len(sources) <= LONGEST:
-            sentence = tuple(_any(primitives, random) if letter == "u" else word_of[letter] for letter in shape)
-            meanings[sentence] = [grammar.primitives[sentence[place]] for place in sources]
+            sentence = [_any(primitives, random) if letter == "u" else word_of[letter] for letter in shape]
+            meanings[tuple(sentence)] = [grammar.primitives[sentence[place]] for place in sources]
         if len(meanings) == PAIRS:
             return sorted(meanings.items(), key=lambda _: random.random())
     raise AbductionError(f"this grammar gives too few short sentences for an episode of {PAIRS}; add words or rules")
