@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['expected_vectors', 'Latents', 'encode_episodes', 'embed', 'draw_landmarks', 'latent_map', 'neighbour_accuracy',
-           'constituents', 'nearest_rules', 'constituent_recall', 'components_carrying']
+           'constituents', 'constituent_recall', 'components_carrying']
 
 # %% ../nbs/3_models/4_latent_space.ipynb #imports
 import re
@@ -15,6 +15,7 @@ from itertools import zip_longest
 
 import torch
 from sklearn.manifold import TSNE
+from sklearn.neighbors import NearestNeighbors
 from torch import Tensor
 
 from .episodes import Episode
@@ -24,7 +25,6 @@ from .search.answers import rows_at_once
 from .search.gradient import gradient_search
 from .solving import Model, prepare
 from .tasks.base import Batch, Task
-from .tasks.programs.task import Grids, Rows
 
 # %% ../nbs/3_models/4_latent_space.ipynb #expectation
 def expected_vectors(hypothesis: Mixture) -> Tensor:
@@ -83,29 +83,18 @@ def embed(*groups: Latents, seed: int = 0) -> list[Latents]:
     parts = points.split([len(group.vectors) for group in groups])
     return [replace(group, points=part) for group, part in zip(groups, parts, strict=True)]
 
-
-def _commonest_steps(programs: list[Episode]) -> list[Episode]:
-    "The programs of one step, each named without its parameters: one of each common step, then a second, and so on."
+# %% ../nbs/3_models/4_latent_space.ipynb #landmarks
+def draw_landmarks(task: Task, count: int, split: str = "train", seed: int = 0) -> list[Episode]:
+    "Episodes to colour a map with. Of random programs: one of each common step, then a second, and so on."
+    if task.name not in ("rows", "grids"):
+        return task.draw(count, split, seed)
     by_step = defaultdict(list)
-    for episode in programs:
+    for episode in task.draw(3 * count, split, seed):
         if ">" not in episode.id:
-            step = episode.id.partition("(")[0]
+            step = episode.id.partition("(")[0]  # without its parameters
             by_step[step].append(replace(episode, id=step))
     commonest = sorted(by_step.values(), key=len, reverse=True)[:24]
-    return [episode for turn in zip_longest(*commonest) for episode in turn if episode]
-
-
-def draw_landmarks(task: Task, count: int, split: str = "train", seed: int = 0) -> list[Episode]:
-    "Episodes to colour a map with. A random program seldom recurs, so its task is mapped by single steps."
-    if isinstance(task, Grids):
-        return _commonest_steps(task.draw(3 * count, split, seed))[:count]
-    if not isinstance(task, Rows):
-        return task.draw(count, split, seed)
-    landmarks = []
-    for number, rule in enumerate(task.library_rules):
-        share = len(range(number, count, len(task.library_rules)))  # as if dealt out in turn
-        landmarks += [replace(episode, id=rule) for episode in task.draw(share, rule, seed * count + number)]
-    return landmarks
+    return [episode for turn in zip_longest(*commonest) for episode in turn if episode][:count]
 
 
 def latent_map(model: Model, episodes: int = 2000, seed: int = 0) -> list[Latents]:
@@ -118,12 +107,8 @@ def latent_map(model: Model, episodes: int = 2000, seed: int = 0) -> list[Latent
 def neighbour_accuracy(latents: Latents) -> tuple[float, float]:
     "How often an episode's nearest other episode has the same rule, and how often a random other episode has."
     count = len(latents.rules)
-    agreeing = 0
-    for index, vector in enumerate(latents.vectors):
-        distances = (latents.vectors - vector).norm(dim=1)
-        distances[index] = torch.inf
-        if latents.rules[int(distances.argmin())] == latents.rules[index]:
-            agreeing += 1
+    nearest = NearestNeighbors(n_neighbors=1).fit(latents.vectors.double()).kneighbors(return_distance=False)
+    agreeing = sum(rule == latents.rules[other] for rule, (other,) in zip(latents.rules, nearest, strict=True))
     alike_pairs = sum(size * (size - 1) for size in Counter(latents.rules).values())
     return agreeing / count, alike_pairs / (count * (count - 1))
 
@@ -133,23 +118,14 @@ def constituents(rule: str) -> set[str]:
     return set(re.split("[>+]", rule))
 
 
-def nearest_rules(seen: Latents, vectors: Tensor, k: int = 1) -> list[list[str]]:
-    "For each vector, the `k` rules of `seen` whose mean vectors are nearest, the nearest first."
-    rules = sorted(set(seen.rules))
-    centres = []
-    for rule in rules:
-        has_rule = [other == rule for other in seen.rules]
-        centres.append(seen.vectors[has_rule].mean(0))
-    nearest = torch.cdist(vectors, torch.stack(centres)).argsort(1)[:, :k]
-    return [[rules[index] for index in row] for row in nearest.tolist()]
-
-
 def constituent_recall(seen: Latents, unseen: Latents, k: int = 3) -> tuple[float, float]:
     "The share of the compositions' constituents that are among their `k` nearest training rules, and that of chance."
-    known = set(seen.rules)
+    known = sorted(set(seen.rules))
+    centres = torch.stack([seen.vectors[[other == rule for other in seen.rules]].mean(0) for rule in known])
+    nearest = torch.cdist(unseen.vectors, centres).argsort(1)[:, :k].tolist()  # places in `known`: [episodes, k]
     found = []
-    for rule, nearest in zip(unseen.rules, nearest_rules(seen, unseen.vectors, k), strict=True):
-        found += [part in nearest for part in constituents(rule) & known]
+    for rule, places in zip(unseen.rules, nearest, strict=True):
+        found += [known.index(part) in places for part in constituents(rule) if part in known]
     if not found:
         raise AbductionError("none of these rules is composed of the training rules, as in a>b or a+b")
     return sum(found) / len(found), min(k / len(known), 1)

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from documented import documented_puzzles
 from jupyter_lab import PATIENCE, jupyter_lab
 
 ROOT = Path(__file__).parent.parent
-CHAPTER = "nbs/1_core/8_scrubber.ipynb"
+CHAPTER = "nbs/1_core/08_scrubber.ipynb"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -33,8 +32,9 @@ expect = playwright.expect
 
 @contextmanager
 def chapter_after_run_all(folder):
-    "A page on a copy of the chapter that had no outputs, once every cell has run."
+    "A page on a copy of the chapter as far as its scrubber, which had no outputs, once every cell has run."
     notebook = nbformat.read(ROOT / CHAPTER, 4)
+    del notebook.cells[[cell.id for cell in notebook.cells].index("widget") + 1 :]
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for cell in code:
         cell.update(outputs=[], execution_count=None)
@@ -69,11 +69,20 @@ def no_errors(page):
 
 
 def box(page):
-    return page.locator(".abduction-puzzle textarea")
+    return page.locator(".abduction-scrubber textarea")
+
+
+def type_in(page, text):
+    box(page).fill(text)
+    box(page).blur()
 
 
 def menu(page, name):
     return page.locator(".abduction-scrubber").get_by_label(name, exact=True)
+
+
+def button(page, name):
+    return page.locator(".abduction-scrubber").get_by_role("button", name=name, exact=True)
 
 
 def message(page, name):
@@ -84,14 +93,15 @@ def step(page):
     return page.locator(".widget-slider .widget-readout")
 
 
-def solve(page, text):
-    "What appears beside the button."
-    box(page).fill(text)
-    expect(message(page, "solve")).to_have_text("")
-    page.get_by_role("button", name="Solve", exact=True).click()
-    expect(message(page, "solve")).to_contain_text(re.compile("hypothesis|⚠"))
-    expect(message(page, "solve")).to_be_in_viewport()
-    return message(page, "solve").inner_text()
+def cell(page, name, row, place):
+    return page.get_by_title(f"{name}, row {row}, cell {place}", exact=True)
+
+
+def resize(page, height, width):
+    for name, size in (("Height", height), ("Width", width)):
+        menu(page, name).fill(str(size))
+        menu(page, name).press("Enter")
+    button(page, "Resize").click()
 
 
 @contextmanager
@@ -102,127 +112,71 @@ def picture_changes(page):
     yield picture
     expect(picture).not_to_have_attribute("src", source)
     expect(picture).to_have_js_property("complete", True)
-    expect(message(page, "menu")).not_to_contain_text("Searching")
+    expect(page.locator(".abduction-busy")).to_have_count(0)
 
 
-def test_dragging_the_slider_changes_the_picture(page):
-    with picture_changes(page) as picture:
-        expect(picture).to_have_js_property("complete", True)
-        pixels, size = picture.screenshot(), picture.bounding_box()
-        page.locator(".widget-slider .noUi-handle, .ui-slider-handle").drag_to(page.locator(".slider-container"))
-    assert picture.screenshot() != pixels
-    assert picture.bounding_box()["height"] == pytest.approx(size["height"], abs=1)
-    assert int(step(page).inner_text()) > 0
-
-
-def test_mathematics_is_shown_and_the_still_picture_gives_way_to_the_widget(page):
-    page.locator("mjx-container").first.wait_for(state="attached")
-    assert page.locator("mjx-merror").count() == 0
+def test_the_still_picture_gives_way_to_the_widget(page):
     still = page.locator(".jp-OutputArea:has(.abduction-scrubber) .jp-RenderedImage img")
     expect(still).to_have_count(1)
     expect(still).to_be_hidden()
 
 
-def board(page, number):
-    return page.locator(".abduction-board").nth(number)
-
-
-def cell(page, number, row, place):
-    return board(page, number).get_by_title(f"row {row}, cell {place}", exact=True)
-
-
-def set_size(page, number, side, size):
-    field = board(page, number).locator(f".abduction-{side} input")
-    field.fill(str(size))
-    field.press("Enter")
-
-
-def test_the_canvas_and_the_box_show_one_puzzle(page):
-    box(page).fill(TYPED)
-    expect(page.locator(".abduction-board")).to_have_count(5)
-    expect(cell(page, 0, 1, 5)).to_have_count(0)
-    expect(cell(page, 2, 1, 1)).to_have_css("background-color", "rgb(255, 65, 54)")
-    page.get_by_title("colour 9", exact=True).click()
-    cell(page, 4, 1, 1).click()
-    expect(box(page)).to_have_value(TYPED.replace("0030", "9030"))
-    expect(cell(page, 4, 1, 1)).to_have_css("background-color", "rgb(135, 12, 37)")
-    set_size(page, 4, "width", 6)
-    expect(box(page)).to_have_value(re.compile(r"# 1 step right\n.*9 0 3 0 0 0 -> \?", re.S))
-    with picture_changes(page):
-        page.get_by_role("button", name="Solve", exact=True).click()
-    expect(menu(page, "Puzzle")).to_have_value("your own")
-    expect(menu(page, "Model")).to_have_value("rows")
-
-
-def test_a_grid_is_resized_painted_and_solved(page):
-    box(page).fill(GRIDS)
-    expect(page.locator(".abduction-board")).to_have_count(2)
-    menu(page, "Pair").select_option("query 1")
-    expect(page.locator(".abduction-board")).to_have_count(1)
-    set_size(page, 0, "height", 3)
-    page.get_by_title("colour 4", exact=True).click()
-    cell(page, 0, 3, 2).click()
-    expect(box(page)).to_have_value(re.compile(r"3 3 / 3 0 / 0 4 -> \?"))
-    with picture_changes(page):
-        page.get_by_role("button", name="Solve", exact=True).click()
-    expect(menu(page, "Model")).to_have_value("grids")
-    expect(message(page, "solve")).to_contain_text("Confidence")
-    expect(message(page, "solve").locator("img")).to_have_count(3)  # the query, and two attempts
-
-
-def test_play_runs_to_the_last_step(page):
-    with picture_changes(page):
-        menu(page, "Stop once explained").uncheck()
-    last = round(float(page.locator(".widget-slider .noUi-handle").get_attribute("aria-valuemax")))
-    step(page).fill("0")
-    step(page).press("Enter")
-    expect(step(page)).to_have_text("0")
+def test_the_slider_and_the_play_button_move_through_the_search(page):
+    last = step(page).inner_text()
+    with picture_changes(page) as picture:
+        size = picture.bounding_box()
+        page.locator(".widget-slider .noUi-handle, .ui-slider-handle").drag_to(page.locator(".slider-container"))
+    assert 0 < int(step(page).inner_text()) < int(last)
+    assert picture.bounding_box()["height"] == pytest.approx(size["height"], abs=1)
     with picture_changes(page):
         page.locator(".widget-play button").first.click()
-        expect(step(page)).to_have_text(str(last))
-    assert last > 0
-    with picture_changes(page):
-        menu(page, "Stop once explained").check()
+        expect(step(page)).to_have_text(last)
+    button(page, "Save GIF").click()
+    expect(message(page, "menu")).to_contain_text(re.compile(r"Saved .*1_core.search-1\.gif"))
 
 
-def test_typed_text_survives_every_control(page):
-    text = TYPED + "\n5 0 and a line that is not finished"
-    assert "⚠" in solve(page, text) and "line 5" in message(page, "solve").inner_text()
-    with picture_changes(page):
-        menu(page, "Stop once explained").uncheck()
-    with picture_changes(page):
-        menu(page, "Stop once explained").check()
-    for name, option in [("Model", "sraven-90"), ("Episode", "1"), ("Puzzle", "validation")]:
-        with picture_changes(page):
-            menu(page, name).select_option(option)
-        expect(menu(page, name)).to_have_value(option)
-
-    menu(page, "Versus").select_option("arc-lpn")
-    expect(message(page, "menu")).to_contain_text("arc-lpn cannot take this puzzle")
-    expect(message(page, "menu")).to_be_in_viewport()
-    expect(menu(page, "Versus")).to_have_value("none")
-
-    page.get_by_role("button", name="Save GIF").click()
-    expect(message(page, "save")).to_contain_text(re.compile(r"Saved .*1_core.search\.gif"))
-    expect(message(page, "save")).to_be_in_viewport()
-    assert box(page).input_value() == text
+def test_what_is_typed_during_a_search_stays_and_is_what_solve_reads(page):
+    type_in(page, "")
+    menu(page, "Model").select_option("rows")
+    expect(message(page, "menu")).to_have_text("Searching…")
+    box(page).press_sequentially(TYPED)
+    expect(message(page, "menu")).to_have_text("")
+    expect(box(page)).to_have_value(TYPED)
+    button(page, "Solve").click()
+    expect(message(page, "solve")).to_contain_text(re.compile("rows on your puzzle.*Confidence"))
+    expect(menu(page, "Stop once explained")).to_be_disabled()
 
 
-@pytest.mark.parametrize("text", documented_puzzles())
-def test_a_documented_puzzle_is_solved(page, text):
-    assert "⚠" not in solve(page, text)
-    assert box(page).input_value() == text
-
-
-def test_solve_moves_the_slider_to_the_answer(page):
-    box(page).fill("")
-    with picture_changes(page):
-        menu(page, "Puzzle").select_option("test")
-    with picture_changes(page):
-        menu(page, "Model").select_option("arc")
-    expect(box(page)).not_to_have_value("")
-    needs_search = box(page).input_value()
-    solve(page, TYPED)  # a shorter film, so that the slider's range has to grow
-    (steps,) = re.findall(r"after (\d+) search steps", solve(page, needs_search))
+def test_another_model_solves_the_edited_box_and_the_slider_stands_at_its_answer(page):
+    box(page).fill(TYPED)
+    button(page, "Solve").click()
+    expect(message(page, "solve")).to_contain_text("Confidence")
+    type_in(page, TYPED + "\n0004 -> ?")
+    expect(message(page, "solve")).to_have_text("")
+    menu(page, "Model").select_option("arc-short")
+    expect(message(page, "solve")).to_contain_text(re.compile("arc-short on your puzzle.*query 2"))
+    (steps,) = re.findall(r"after (\d+) search steps", message(page, "solve").inner_text())
     page.wait_for_timeout(500)  # time for the browser to answer with a value of its own
     expect(step(page)).to_have_text(steps)
+
+
+def test_a_mistake_is_named_beside_the_button(page):
+    box(page).fill(TYPED + "\n5 0 and a line that is not finished")
+    button(page, "Solve").click()
+    expect(message(page, "solve")).to_contain_text(re.compile("⚠.*line 5"))
+    expect(message(page, "solve")).to_be_in_viewport()
+
+
+def test_a_puzzle_is_resized_painted_and_solved(page):
+    type_in(page, GRIDS)
+    expect(cell(page, "example 2", 1, 1)).to_have_css("background-color", "rgb(255, 65, 54)")
+    resize(page, 1, 2)
+    expect(box(page)).to_have_value(re.compile(r"3 3 -> \?"))
+    resize(page, 4, 4)
+    button(page, "9").click()
+    cell(page, "query 1", 4, 4).click()
+    expect(box(page)).to_have_value(re.compile(r"3 3 0 0 / 3 0 0 0 / 0 0 0 0 / 0 0 0 9 -> \?"))
+    expect(cell(page, "query 1", 4, 4)).to_have_css("background-color", "rgb(135, 12, 37)")
+    button(page, "Solve").click()
+    expect(message(page, "solve")).to_contain_text(re.compile("grids on your puzzle.*Confidence"))
+    expect(menu(page, "Puzzle")).to_have_value("your own")

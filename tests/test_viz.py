@@ -1,10 +1,12 @@
 """Every display shows the same cells and sentences, and a user's words stay text."""
 
 import re
+import runpy
 import subprocess
 import sys
 from dataclasses import replace
 from html.parser import HTMLParser
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -14,8 +16,9 @@ from made_up import made_up_solution
 from matplotlib.colors import to_hex
 
 from abduction_tx import AbductionError, Episode, Pair, load, viz
-from abduction_tx.latents import draw_landmarks
+from abduction_tx.latents import Latents, constituent_recall, draw_landmarks, embed, neighbour_accuracy
 from abduction_tx.nvib.dirichlet import Mixture
+from abduction_tx.viz import diagrams
 from abduction_tx.viz.colours import ARC_COLOURS
 from abduction_tx.viz.html import episode_html, solution_html
 from abduction_tx.viz.maps import recurring_rules
@@ -242,17 +245,17 @@ def test_an_explorer_redraws_when_a_control_moves():
 
 def test_the_measures_fall_to_chance_on_noise():
     vectors = torch.randn(3000, 16, generator=torch.Generator().manual_seed(0))
-    seen = viz.Latents(vectors[:2000], tuple("abcdefghij") * 200)
+    seen = Latents(vectors[:2000], tuple("abcdefghij") * 200)
     rules = tuple(">".join(np.random.default_rng(seed).choice(list("abcdefghij"), 2, False)) for seed in range(1000))
     for score, chance in (
-        viz.neighbour_accuracy(seen),
-        viz.constituent_recall(seen, viz.Latents(vectors[2000:], rules)),
+        neighbour_accuracy(seen),
+        constituent_recall(seen, Latents(vectors[2000:], rules)),
     ):
         assert score == pytest.approx(chance, abs=0.03)
 
 
 def test_a_collapsed_space_still_has_a_map():
-    (flat,) = viz.embed(viz.Latents(torch.ones(10, 4), ("a", "b") * 5))
+    (flat,) = embed(Latents(torch.ones(10, 4), ("a", "b") * 5))
     assert flat.points.isfinite().all()
     viz.plot_map(flat).figure.canvas.draw()
 
@@ -262,7 +265,7 @@ def test_names_on_a_map_hide_no_other_name_and_stay_text():
     generator = torch.Generator().manual_seed(0)
     points = torch.rand(len(rules), 2, generator=generator).repeat(12, 1)
     points += 0.006 * torch.randn(points.shape, generator=generator)
-    ax = viz.plot_map(viz.Latents(points, tuple(rules) * 12, points))
+    ax = viz.plot_map(Latents(points, tuple(rules) * 12, points))
     ax.figure.canvas.draw()
     names = [text for text in ax.texts if text.get_text()]
     boxes = [plt.Text.get_window_extent(name) for name in names]
@@ -273,9 +276,19 @@ def test_names_on_a_map_hide_no_other_name_and_stay_text():
 @pytest.mark.parametrize("name", ["rows", "grids"])
 def test_random_programs_are_mapped_by_single_steps(name):
     model = load(name)
-    rules = recurring_rules(viz.Latents(torch.empty(0), tuple(each.id for each in draw_landmarks(model.task, 60))))
+    rules = recurring_rules(Latents(torch.empty(0), tuple(each.id for each in draw_landmarks(model.task, 60))))
     assert len(rules) > 12 and not re.search("[>(]", "".join(rules))
     episodes = model.task.draw(5, "test")
     assert len({model.task.encode(episode).inputs.shape[-1] for episode in episodes}) > 1
     alone = torch.cat([viz.encode_episodes(model, [episode]).vectors for episode in episodes])
     assert torch.allclose(viz.encode_episodes(model, episodes).vectors, alone, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["draw_architecture", "draw_search_loop", "draw_readout", "draw_tpr_head"])
+def test_a_diagram_is_what_its_script_draws(name):
+    script = runpy.run_path(str(Path(__file__).parent.parent / "docs/make_diagrams.py"))
+    figures = [draw().figure for draw in (script[name], getattr(diagrams, name))]
+    for figure in figures:
+        figure.canvas.draw()
+    fresh, shipped = (np.asarray(figure.canvas.buffer_rgba(), float) for figure in figures)
+    assert np.abs(fresh - shipped).mean() < 2  # of 255; lettering varies a little with Matplotlib's version

@@ -1,4 +1,4 @@
-"""Pictures of episodes, solutions, training, the latent space and searches."""
+"""Pictures of episodes, solutions, training, the latent space and searches. Each is imported when it is first used."""
 
 from importlib import import_module
 from typing import Any
@@ -6,22 +6,21 @@ from typing import Any
 from abduction_tx.errors import AbductionError
 
 _NAMES = {
-    ".plots": ["LivePlot", "plot_episode", "plot_metrics", "plot_rows", "plot_solution", "plot_solutions"],
-    ".reliability": ["plot_reliability"],
-    "..latents": [
-        "Latents",
-        "components_carrying",
-        "constituent_recall",
-        "embed",
-        "encode_episodes",
-        "latent_map",
-        "neighbour_accuracy",
+    ".plots": [
+        "LivePlot",
+        "plot_episode",
+        "plot_metrics",
+        "plot_reliability",
+        "plot_rows",
+        "plot_solution",
+        "plot_solutions",
     ],
-    ".maps": ["plot_composition", "plot_map", "plot_moves"],
+    "..latents": ["encode_episodes", "latent_map"],
+    ".maps": ["plot_map"],
     ".trace": ["Trace", "trace_search"],
-    ".frames": ["plot_search"],
+    ".film": ["plot_search"],
     ".gif": ["save_gif"],
-    ".widgets": ["Scrubber"],
+    ".scrubber": ["Scrubber"],
     ".explorer": ["Explorer"],
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
@@ -34,11 +33,8 @@ def __getattr__(name: str) -> Any:
     try:
         return getattr(import_module(_MODULES[name], "abduction_tx.viz"), name)
     except ModuleNotFoundError as error:
-        missing = (error.name or "").partition(".")[0]
-        if missing not in ("sklearn", "ipywidgets"):
-            raise
-        raise AbductionError(f"{name} needs {missing}; install abduction_tx with its [lab] extra") from error
+        raise AbductionError(f"{name} needs {error.name}; install abduction_tx with its [lab] extra") from error
 
 
 def __dir__() -> list[str]:
-    return sorted(_MODULES)
+    return __all__

@@ -1,7 +1,7 @@
 """A sheet's table on Matplotlib axes. One unit is one cell, whose lettering is an outline that scales with it."""
 
 from collections import defaultdict
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -54,21 +54,16 @@ class Layout:
         lefts = np.cumsum([0, *(max(width, 3.6 * caption) + gap for width in widths)])
         top = 0.0
         for line in lines:
-            top += caption + (0.4 * gap if line.opens and top else 0)
+            top += caption + (0.4 if line.opens and top else 0)
             self.labels.append((-0.4, top + 0.5, line.label, "right"))
             for picture, left in zip(line.pictures, lefts, strict=False):
                 self.labels.append((left, top - caption / 2, picture.label, "left"))
-                self._place(picture, left, top)
+                for down, row in enumerate(picture.rows):
+                    for cell, across in zip(row, accumulate(map(_width, row), initial=left), strict=False):
+                        self.corners[cell].append((across, top + down))
             top += max(len(picture.rows) for picture in line.pictures) + 0.1
         self.width = max(lefts[-1] - gap, 1)
         self.height = max(top, 1)
-
-    def _place(self, picture: Picture, left: float, top: float) -> None:
-        for down, row in enumerate(picture.rows):
-            across = left
-            for cell in row:
-                self.corners[cell].append((across, top + down))
-                across += _width(cell)
 
     def draw(self, ax: Axes, width: float = 0, height: float = 0) -> list[Artist]:
         "Fill axes that are at least `width` by `height` cells. Returns what it added."

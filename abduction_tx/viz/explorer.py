@@ -1,24 +1,67 @@
-"""`Explorer`, a figure that controls redraw. A saved notebook holds no live widget, so each leaves a picture too."""
+"""`Explorer`, a figure that controls redraw, and what it shares with the scrubber."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from html import escape
 
 import ipywidgets as widgets
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
+from abduction_tx.errors import AbductionError
+from abduction_tx.viz.colours import ARC_COLOURS, ink
 from abduction_tx.viz.plots import as_png
+from abduction_tx.viz.sheets import printable
 
-_HIDE_THE_STILL = "<style>.jp-OutputArea-child:has(.abduction-live) + .jp-OutputArea-child {display: none}</style>"
+_STYLES = """<style>
+.jp-OutputArea-child:has(.abduction-live) + .jp-OutputArea-child {display: none}
+.abduction-scrubber textarea {font-family: monospace; white-space: pre}
+.abduction-scrubber .widget-hbox {flex-wrap: wrap}
+.abduction-scrubber :is(.widget-inline-hbox, .widget-label, .widget-button) {width: auto; margin-right: 10px}
+.abduction-scrubber .widget-text input {width: 4em}
+.abduction-scrubber .widget-html-content {line-height: 1.5; overflow-wrap: anywhere; min-width: 0}
+.abduction-scrubber .abduction-canvas {align-items: center; gap: 4px}
+.abduction-scrubber .abduction-canvas .widget-button {width: 20px; height: 20px; padding: 0; margin: 0 0 1px}
+.abduction-scrubber .abduction-brush button {width: 28px; padding: 0}
+.abduction-scrubber .abduction-brush button.mod-active {border-radius: 50%}
+.abduction-scrubber:has(.abduction-busy) :is(button, select, input) {pointer-events: none; opacity: 0.6}
+"""
+_POT = ".abduction-scrubber .abduction-brush button[value='{}'] {{background: {}; color: {}}}"
+_STYLES += "".join(_POT.format(number, colour, ink(colour)) for number, colour in enumerate(ARC_COLOURS)) + "</style>"
 
 
 def show_with_still(widget: widgets.Widget, png: bytes) -> None:
-    "Display a widget, and below it a picture for pages that cannot run it."
-    style = widgets.HTML(_HIDE_THE_STILL, layout={"display": "none"})
+    "Display a widget, and below it a picture for pages that cannot run it. A style hides that picture in Jupyter."
+    style = widgets.HTML(_STYLES, layout={"display": "none"})
     live = widgets.VBox([style, widget]).add_class("abduction-live")
     view = {"version_major": 2, "version_minor": 0, "model_id": live.model_id}  # the same in ipywidgets 7 and 8
     bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": "Run this cell to get its controls."}
     display(bundle, raw=True)
     display(Image(png))
+
+
+class Message(widgets.HTML):
+    "A line of text beside the controls that it reports on."
+
+    waiting = False
+
+    def say(self, text: str) -> None:
+        self.value = escape(printable(text))
+
+    @contextmanager
+    def reporting(self, doing: str = "") -> Iterator[None]:
+        "Say what the block is `doing`, which stops all clicks, and why it failed, which a notebook would hide."
+        self.value = notice = doing and f"<i class='abduction-busy'>{doing}</i>"
+        self.waiting = True
+        try:
+            yield
+        except Exception as error:
+            self.say(f"⚠ {error}")
+            if not isinstance(error, AbductionError):
+                raise
+        finally:
+            self.waiting = False
+            self.value = self.value.replace(notice, "")
 
 
 class Explorer:

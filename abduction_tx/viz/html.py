@@ -59,5 +59,4 @@ def mixture_html(mixture: Any) -> str:
     caption = f"A mixture of {components} vectors of width {width}{first}; the largest weight is {largest:.2g}."
     bar = f"width:16px;background-color:{PALETTE[0]}"
     bars = "".join(_div("", f"{bar};height:{1 + 47 * weight / largest:.0f}px") for weight in weights)
-    gap = 1 if components < 200 else 0  # or the gaps would take all the room
-    return _div(caption) + _div(bars, f"display:flex;align-items:flex-end;gap:{gap}px;max-width:700px")
+    return _div(caption) + _div(bars, "display:flex;align-items:flex-end;gap:0.1%;max-width:700px")
