@@ -155,7 +155,7 @@ def test_another_model_solves_the_edited_box_and_the_slider_stands_at_its_answer
     expect(message(page, "solve")).to_have_text("")
     menu(page, "Model").select_option("arc-short")
     expect(message(page, "solve")).to_contain_text(re.compile("arc-short on your puzzle.*query 2"))
-    (steps,) = re.findall(r"after (\d+) search steps", message(page, "solve").inner_text())
+    (steps,) = re.findall(r"Step (\d+) is the answer", message(page, "solve").inner_text())
     page.wait_for_timeout(500)  # time for the browser to answer with a value of its own
     expect(step(page)).to_have_text(steps)
 
@@ -180,3 +180,4 @@ def test_a_puzzle_is_resized_painted_and_solved(page):
     button(page, "Solve").click()
     expect(message(page, "solve")).to_contain_text(re.compile("grids on your puzzle.*Confidence"))
     expect(menu(page, "Puzzle")).to_have_value("your own")
+    expect(menu(page, "Model")).to_have_value("automatic")

@@ -53,7 +53,7 @@ def test_a_film_ends_on_the_solvers_answer_and_says_so(name, search):
     assert film.title.startswith(f"{name} on") and headline(solved)[:50] in film.heading.get_text()
     said = " ".join(trace.sheet(trace.best).remarks)
     assert re.findall(r"after (\d+) search", said) == ([str(trace.best)] if trace.best else [])
-    assert trace.last + sum(map(int, re.findall(r"took (\d+) more", said))) == solved.steps
+    assert trace.last + sum(map(int, re.findall(r"took (\d+) steps", said))) == solved.steps
 
 
 def test_a_trace_is_of_the_models_own_search_unless_it_is_given_gradient_options():
@@ -179,7 +179,7 @@ def test_the_menus_name_what_is_drawn_and_nothing_writes_in_the_box(stage, trace
     ]:
         control.value = value
         assert control.value == value and drawn(stage) == pictures
-        assert ("⚠" in stage.message.value) == (not pictures) == (not stage.player.children)
+        assert ("⚠" in stage.message.value) == (not pictures) == (stage.player.layout.visibility == "hidden")
     assert writes == [] and stage.editor.text.value == ""
 
 
@@ -198,12 +198,12 @@ def test_every_menu_solves_what_the_box_holds_now(stage):
 def test_only_the_options_that_a_model_reads_are_offered():
     stage = viz.Scrubber("arc-short", read_text(TYPED)[0], steps=1, tolerance=0.1).stage
     menus = stage.menus
-    assert "chain" not in dict(menus.search.options) and not menus.stop.disabled
+    assert "chain" not in menus.search.options and not menus.stop.disabled
     menus.search.value = "noisy"
     assert menus.stop.disabled and stage.player.films[0].trace.options == {"steps": 1}
     menus.source.value = SHOWCASE
     menus.model.value = "arc-decoder-only"
-    assert list(dict(menus.search.options)) == ["its own", "none"] and stage.player.films[0].trace.last == 0
+    assert menus.search.options == ("its own", "none") and stage.player.films[0].trace.last == 0
 
 
 def test_solve_finds_a_model_and_shows_its_answer_or_says_what_is_wrong():
@@ -217,6 +217,7 @@ def test_solve_finds_a_model_and_shows_its_answer_or_says_what_is_wrong():
         said = solve(stage, text)
         (film,) = stage.player.films
         assert f"{name} on your puzzle" in said and film.trace.sheet(stage.player.slider.value).headline in said
+    assert (stage.menus.model.label, stage.menus.versus.label) == ("automatic", "none")
     assert "twcie" in said.partition("Warning")[2]
     two = 2 * '{"train": [{"input": [1], "output": [1]}], "test": [{"input": [1]}]}\n'
     for text, complaint in [("11 -> 11\n0300\n11 -> ?", "line 2"), (two, "2 puzzles"), ("", "⚠"), ("<b>x", "&lt;b")]:

@@ -58,8 +58,9 @@ class Editor(widgets.VBox):
         self.canvas = widgets.GridBox().add_class("abduction-canvas")
         self.solve = widgets.Button(description="Solve", button_style="primary")
         self.message = Message().add_class("abduction-solve-message")
+        answer = widgets.GridBox([self.solve, self.message], layout={"grid_template_columns": "8em auto"})
         tools = widgets.HBox([self.brush, self.which, self.height, self.width, self.resize])
-        super().__init__([self.text, self.solve, self.message, tools, self.canvas])
+        super().__init__([self.text, answer, tools, self.canvas])
         self._uncut: dict[str, np.ndarray] = {}
         self._paints = [widgets.ButtonStyle(button_color=colour) for colour in ARC_COLOURS]
         self._button = cache(self._new_button)  # widgets are slow to make
@@ -95,7 +96,7 @@ class Editor(widgets.VBox):
             self._board(name).layout.grid_template_columns = f"repeat({cells.shape[1]}, 21px)"
             self._board(name).children = [self._button(name, *place) for place in np.ndindex(cells.shape)]
         across = 2 if any(len(cells) > 1 for cells in chosen.values()) else 1  # rows go one below another
-        self.canvas.layout.grid_template_columns = "9em auto " * across
+        self.canvas.layout.grid_template_columns = "max-content auto " * across
         self.canvas.children = [part(name) for name in chosen for part in (self._label, self._board)]
 
     def _paint(self, name: str, row: int, place: int, _: object) -> None:

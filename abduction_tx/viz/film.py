@@ -30,7 +30,7 @@ Panel = Callable[[int], object]
 
 
 def _loss_panel(ax: Axes, trace: Trace) -> Panel:
-    losses = trace.losses.nan_to_num(1e9).clamp(1e-3, 1e9).numpy()  # a huge rate can make a search overflow
+    losses = trace.losses.double().nan_to_num(1e9).clamp(1e-3, 1e9).numpy()  # a huge rate can make a search overflow
     ax.plot(losses, color="#CCCCCC")
     (line,) = ax.plot(losses, "o-", color=PALETTE[3], markevery=[-1], clip_on=False)
     ax.plot(trace.best, losses[trace.best], "*k", markersize=9, clip_on=False)

@@ -39,8 +39,7 @@ class Player(widgets.VBox):
         self.link = widgets.jslink((self.play, "value"), (self.slider, "value"))
         self.save = widgets.Button(description="Save GIF")
         self.pictures = [widgets.Image(layout={"width": "100%"}) for _ in range(2)]
-        self.buttons = widgets.HBox([self.play, self.slider, self.save])
-        super().__init__()
+        super().__init__([widgets.HBox([self.play, self.slider, self.save])])
         self.save.on_click(lambda _: self._save(message))
         self.slider.observe(lambda _: self._redraw(), "value")
 
@@ -48,9 +47,10 @@ class Player(widgets.VBox):
         "Opens on the answer: the first film's, and the second's too if the first is over by then."
         self.films = []  # nothing is drawn while the slider moves
         self.play.playing = self.play._playing = False  # its names in ipywidgets 8 and 7
-        self.children = [self.buttons, *self.pictures[: len(films)]] if films else []
+        self.layout.visibility = "visible" if films else "hidden"
         if not films:
             return
+        self.children = [self.children[0], *self.pictures[: len(films)]]
         latest = max(film.trace.best for film in films)
         step = latest if latest > films[0].trace.last else films[0].trace.best
         last = max(film.trace.last for film in films)
@@ -113,7 +113,7 @@ class Shelf(dict[str, Model]):
 # %% ../../nbs/1_core/08_scrubber.ipynb #successes
 SHOWCASE, GIVEN, OWN = "the showcase", "the one given", "your own"
 # For each of these models, a test episode on which a long search ends well.
-SHOWCASES = {"arc-short": 1296, "arc-wide": 6, "rows": 46, "grids": 84}
+SHOWCASES = {"arc-short": 1296, "arc": 13, "arc-lpn": 13, "arc-wide": 6, "rows": 46, "grids": 84}
 
 # %% ../../nbs/1_core/08_scrubber.ipynb #menus
 class Menus(widgets.HBox):
@@ -123,11 +123,9 @@ class Menus(widgets.HBox):
         self.shelf = shelf
         self.given = given
         models = [(name, name) for name in dict.fromkeys([*shelf, *SHIPPED_MODELS])]
-        self.model = widgets.Dropdown(description="Model", options=[("automatic", None), *models])
-        self.search = widgets.Dropdown(
-            description="Search", options=[("its own", None), *zip(SEARCHES, SEARCHES, strict=True)]
-        )
-        self.versus = widgets.Dropdown(description="Versus", options=[("none", None), *models])
+        self.model = widgets.Dropdown(description="Model", options=[("automatic", ""), *models])
+        self.search = widgets.Dropdown(description="Search", options=["its own", *SEARCHES])
+        self.versus = widgets.Dropdown(description="Versus", options=[("none", ""), *models])
         sources = [GIVEN] * bool(given) + [SHOWCASE, OWN, "test", "validation", "train"]
         self.source = widgets.Dropdown(description="Puzzle", options=sources)
         self.number = widgets.BoundedIntText(description="Episode", max=9999)
@@ -152,10 +150,10 @@ class Menus(widgets.HBox):
         "Search as the menus say, and leave on offer only what applies. `text` is what the box holds."
         name, episode = self.puzzle(text)
         solver = self.shelf[name].solver
-        offered = {"its own": None} | {search: search for search in SEARCHES if _allows(solver, search)}
-        search = offered.get(self.search.label)
-        self.search.options = list(offered.items())
-        self.search.value = search
+        offered = [search for search in SEARCHES if _allows(solver, search)]
+        search = self.search.value if self.search.value in offered else None
+        self.search.options = ["its own", *offered]
+        self.search.value = search or "its own"
         self.stop.disabled = "stop_early" not in solver(search).options
         self.number.disabled = self.source.value in (SHOWCASE, GIVEN, OWN)
         names = filter(None, [name, self.versus.value])
@@ -202,7 +200,7 @@ class Stage(widgets.VBox):
         for menu in (self.menus.model, self.menus.versus):
             task = menu.value and self.menus.shelf[menu.value].task
             if task and not (task.accepts(episode) and _allows(prepare, task, episode)):
-                menu.value = None
+                menu.value = ""
 
 # %% ../../nbs/1_core/08_scrubber.ipynb #scrubber
 class Scrubber:
@@ -224,14 +222,14 @@ class Scrubber:
             landmarks = model.landmarks
             model = model.model
         shelf = Shelf(options)
-        name, other = (each and shelf.add(each) for each in (model, versus))
+        name, other = (shelf.add(each) if each else "" for each in (model, versus))
         menus = Menus(shelf, episode)
         menus.model.value = name
         menus.versus.value = other
         name, _ = menus.puzzle("")
         search = search or implied_search(options)
         menus.stop.value = shelf[name].solver(search, **options).options.get("stop_early", True)
-        menus.search.value = search
+        menus.search.value = search or "its own"
         if landmarks:
             shelf.landmarks[name] = landmarks
             menus.inside.value = True

@@ -54,7 +54,7 @@ class Trace:
         sheet = solution_sheet(replace(self.solution, steps=step), everything)
         remarks = list(sheet.remarks)
         if unshown := self.solution.steps - self.last:
-            remarks.append(f"Other searches, which are not shown, took {unshown} more.")
+            remarks.append(f"Other searches, which are not shown, took {unshown} steps.")
         return replace(sheet, headline=f"Step {step} is the answer. {sheet.headline}", remarks=remarks)
 
 # %% ../../nbs/1_core/08_scrubber.ipynb #inside
