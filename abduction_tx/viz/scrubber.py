@@ -39,7 +39,8 @@ class Player(widgets.VBox):
         self.link = widgets.jslink((self.play, "value"), (self.slider, "value"))
         self.save = widgets.Button(description="Save GIF")
         self.pictures = [widgets.Image(layout={"width": "100%"}) for _ in range(2)]
-        super().__init__([widgets.HBox([self.play, self.slider, self.save])])
+        self.buttons = widgets.HBox([self.play, self.slider, self.save])
+        super().__init__()
         self.save.on_click(lambda _: self._save(message))
         self.slider.observe(lambda _: self._redraw(), "value")
 
@@ -50,7 +51,7 @@ class Player(widgets.VBox):
         self.layout.visibility = "visible" if films else "hidden"
         if not films:
             return
-        self.children = [self.children[0], *self.pictures[: len(films)]]
+        self.children = [self.buttons, *self.pictures[: len(films)]]
         latest = max(film.trace.best for film in films)
         step = latest if latest > films[0].trace.last else films[0].trace.best
         last = max(film.trace.last for film in films)
