@@ -69,8 +69,8 @@ class Film:
         self.trace = trace
         self.sheets = [trace.sheet(step) for step in range(trace.last + 1)]
         self.room = np.max([(layout.width, layout.height) for layout in map(Layout, self.sheets)], axis=0)  # in cells
-        cell = min(0.24, 6 / self.room[0], 6 / self.room[1])  # in inches
-        heights = [np.clip(cell * self.room[1], 2.6, 6), *([] if trace.landmarks is None else [2.6])]
+        cell = np.clip(5.2 / self.room[0], 0 if self.sheets[0].kind == "grids" else 0.16, 0.24)  # its height in inches
+        heights = [np.clip(cell * self.room[1], 2.6, 11), *([] if trace.landmarks is None else [2.6])]
         self.figure = Figure((9, sum(heights) + 1.3), dpi, layout="constrained", facecolor="white")
         self.canvas = FigureCanvasAgg(self.figure)
         mosaic: Any = [["puzzle", "puzzle", "loss"], ["weights", "map", "map"]][: len(heights)]
@@ -94,6 +94,8 @@ class Film:
         for artist in self.cells:
             artist.remove()
         self.cells = Layout(sheet).draw(self.puzzle, *self.room)
+        if sheet.kind == "rows":  # a long one has narrow cells, and stays as high as its label
+            self.puzzle.set_aspect(max(1, self.room[0] / 30))
         self.heading.set_text(f"{self.title}\n{textwrap.shorten(sheet.headline, 90)}")
         self.caption.set_text(textwrap.fill(" ".join([*sheet.remarks, *sheet.warnings]), 105, max_lines=4))
         for move in self.panels:

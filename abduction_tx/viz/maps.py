@@ -47,7 +47,6 @@ def plot_map(
     if ax is None:
         _, ax = plt.subplots(figsize=(9.5, 6) if len(islands) > 12 else (7, 4.4), layout="constrained")
     ax.set(xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2", xmargin=0.12, ymargin=0.08)
-    ax.spines[:].set_color("#CCCCCC")
     size = np.clip(9000 / len(points), 2, 14)
     ax.scatter(points[:, 0], points[:, 1], s=size, c="#D4D4D4", linewidths=0)
     names = []
