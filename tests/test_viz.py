@@ -22,7 +22,7 @@ from abduction_tx.viz import diagrams
 from abduction_tx.viz.colours import ARC_COLOURS
 from abduction_tx.viz.html import episode_html, solution_html
 from abduction_tx.viz.maps import recurring_rules
-from abduction_tx.viz.sheets import episode_sheet, solution_sheet
+from abduction_tx.viz.sheets import episode_sheet, percent, solution_sheet
 from abduction_tx.viz.terminal import solution_text
 
 ODD_WORDS = ['"><script>alert(1)</script>', r"$\nosuchcommand$", "[bold]:smile:[/x]", "\x1b[2J\x9b\x07", "a\u202eb\nc"]
@@ -232,6 +232,19 @@ def test_a_reliability_plot_counts_each_answer_once():
     for confidence, right in [([], []), ([0.5], [True, False]), ([50], [True]), ([0.5], [None])]:
         with pytest.raises(AbductionError):
             viz.plot_reliability(confidence, right)
+
+
+def test_a_reliability_plot_has_wilsons_intervals():
+    ((low, high),) = viz.plot_reliability([0.5] * 100, [True, False] * 50).collections[0].get_segments()
+    assert np.allclose([low[1], high[1]], [0.4038, 0.5962], atol=1e-4)  # the textbook's
+
+
+def test_a_confidence_is_never_rounded_to_certainty():
+    assert [percent(chance) for chance in (0.001, 0.5, 0.998)] == ["under 1%", "50%", "over 99%"]
+
+
+def test_every_listed_name_can_be_imported():
+    assert [getattr(viz, name).__name__ for name in dir(viz)] == viz.__all__
 
 
 def test_an_explorer_redraws_when_a_control_moves():

@@ -48,7 +48,7 @@ def plot_map(
         _, ax = plt.subplots(figsize=(9.5, 6) if len(islands) > 12 else (7, 4.4), layout="constrained")
     ax.set(xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2", xmargin=0.12, ymargin=0.08)
     size = np.clip(9000 / len(points), 2, 14)
-    ax.scatter(points[:, 0], points[:, 1], s=size, c="#D4D4D4", linewidths=0)
+    grey = ax.scatter(points[:, 0], points[:, 1], s=size, c="#D4D4D4", linewidths=0)
     names = []
     left_to_right = sorted(islands, key=lambda rule: np.median(islands[rule][:, 0]))  # so that neighbours differ
     for rule, colour in zip(left_to_right, cycle(_COLOURS)):
@@ -57,7 +57,7 @@ def plot_map(
         x, y = island[np.abs(island - np.median(island, 0)).sum(1).argmin()]  # its most central point
         names.append(ax.text(x, y, printable(rule)[:32], color=colour, size=9, parse_math=False, in_layout=False))
     if names:
-        marks = np.unique(np.vstack([np.asarray(dots.get_offsets()) for dots in ax.collections]), axis=0)
+        marks = np.vstack([np.asarray(dots.get_offsets()) for dots in ax.collections if dots is not grey])
         leader = {"arrowstyle": "-", "color": "#999999", "linewidth": 0.5}
         adjust_text(names, *marks.T, ax=ax, iter_lim=100, expand=(1.15, 1.6), force_text=0.5, arrowprops=leader)
     return ax
