@@ -26,7 +26,8 @@ def rotate(vectors: Tensor, angles: Tensor | None) -> Tensor:
     pairs = vectors.to(angles.dtype).unflatten(-1, (-1, 2))
     if torch.compiler.is_compiling():  # the compiler makes no code for complex numbers, so we multiply them out
         x, y = pairs.unbind(-1)
-        turned = torch.stack([x * angles.cos() - y * angles.sin(), x * angles.sin() + y * angles.cos()], -1)
+        cos, sin = torch.stack([angles.cos(), angles.sin()])  # as one table, or each use would compute them again
+        turned = torch.stack([x * cos - y * sin, x * sin + y * cos], -1)
     else:
         turn = torch.polar(torch.ones_like(angles), angles)  # e^(i angle)
         turned = torch.view_as_real(torch.view_as_complex(pairs) * turn)
