@@ -37,11 +37,14 @@ lint: .venv/.dev
 export: .venv/.dev
 	"$(BIN)/python" docs/colab.py
 	"$(BIN)/nbdev-export"
+	"$(BIN)/python" docs/tables.py
 
 # Needs Quarto. If it lives in an environment: make docs QUARTO="micromamba run -n NAME quarto"
 docs: .venv/.dev
 	"$(BIN)/python" docs/build_site.py $(QUARTO)
 
-# Under nine minutes a call; call it again to go on. DEVICE=cpu rehearses it.
-gpu: .venv/.lab
-	"$(BIN)/abduction-tx" reproduce gpu --device $(DEVICE)
+# Nine minutes a call; call it again to go on. DEVICE=cpu rehearses it. A borrowed machine may have no network,
+# so .venv is set up only if the Python that is there lacks something.
+gpu:
+	$(PYTHON) -c "import torch, numpy, safetensors, filelock, tqdm" 2>/dev/null || $(MAKE) .venv/.lab
+	$(PYTHON) -m abduction_tx reproduce gpu --device $(DEVICE)

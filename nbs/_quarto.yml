@@ -16,14 +16,10 @@ website:
     contents:
       - index.ipynb
       - { section: The core path, contents: "1_core/*.ipynb" }
-      - { section: The model, contents: "2_model/*.ipynb" }
-      - { section: Tasks, contents: "3_tasks/*.ipynb" }
-      - { section: Training, contents: "4_training/*.ipynb" }
-      - { section: Exploring, contents: "5_exploring/*.ipynb" }
-      - { section: TPR-Attention, contents: "6_tpr/*.ipynb" }
-      - { section: Results, contents: "7_results/*.ipynb" }
+      - { section: Tasks, contents: "2_tasks/*.ipynb" }
+      - { section: Models, contents: "3_models/*.ipynb" }
+      - { section: Your own, contents: "4_your_own/*.ipynb" }
       - { section: Manual, contents: "docs/*.md" }
-      - { section: Plumbing, contents: "reference/**/*.ipynb" }
 
 format:
   html:

@@ -181,12 +181,6 @@ def test_torchrun_starts_the_package_as_a_module(tmp_path):
     assert json.loads((tmp_path / "model.json").read_text())["cost"]["processes"] == 2
 
 
-@pytest.mark.parametrize("command", ["benchmark", "tpr-grid"])
-def test_experiments_get_their_own_arguments(run, command):
-    status, out, _ = run(f"{command} --help")
-    assert status == 0 and out[0].startswith(f"usage: abduction-tx {command}") and len(out) > 6
-
-
 def test_lab_never_overwrites(run):
     assert run("lab here --no-open")[0] == 0
     edited, deleted = Path("here/nbs/1_core/01_background.ipynb"), Path("here/examples/move.json")

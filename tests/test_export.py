@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -24,6 +25,11 @@ def test_exported_modules_are_what_the_chapters_export(tmp_path):
     fresh, committed = exported(tmp_path), exported(ROOT)
     differing = sorted(name for name in fresh | committed if fresh.get(name) != committed.get(name))
     assert not differing, "run `make export`, and delete modules that no chapter exports"
+
+
+def test_ruff_leaves_out_exactly_the_exported_modules():
+    left_out = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["ruff"]["extend-exclude"]
+    assert sorted(left_out) == sorted([*exported(ROOT), "abduction_tx/_modidx.py"])
 
 
 def imported_by(code):

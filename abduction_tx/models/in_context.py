@@ -59,6 +59,21 @@ class InContextNetwork(Network):
     def hypothesise(self, inputs: Tensor, outputs: Tensor) -> Mixture:
         return average(self.encode(inputs, outputs).mean())
 
+# %% ../../nbs/3_models/2_baselines.ipynb #prefix-bias
+def _prefix_bias(
+    network: "DecoderOnlyTransformer", own: Tensor | None, there: Tensor, visible: Tensor | None, rows: int, length: int
+) -> Tensor:
+    "[episodes × rows, heads, length, prefix + length], where `there` [episodes, prefix] is False for padding."
+    prefix = there.shape[1]
+    back = torch.where(there, 0.0, MASKED)[:, None, None, None]  # [episodes, rows, heads, length, prefix]
+    mask = cross_mask(network.adapter.cross_bias(), visible, rows, length, prefix)
+    if mask is not None:
+        back = back + mask.view(rows, 1, length, prefix)
+    back = back.expand(-1, rows, -1, -1, -1).flatten(0, 1)
+    preference = 4 * network.own_pair.expand(-1, 1, length)  # times 4, so that it learns fast
+    own = preference if own is None else preference + own
+    return F.pad(back, (0, length)) + F.pad(own, (prefix, 0))
+
 # %% ../../nbs/3_models/2_baselines.ipynb #decoder-only
 class DecoderOnlyTransformer(InContextNetwork):
     "One stack reads the examples and then the query. Its hypothesis is the examples' tokens at every layer."
@@ -77,18 +92,6 @@ class DecoderOnlyTransformer(InContextNetwork):
         joint = preset["targets"] == "queries"
         return super().matched(preset) | {"encoder_layers": 0, "decoder_layers": layers, "joint_examples": joint}
 
-    def _bias(self, own: Tensor | None, there: Tensor, visible: Tensor | None, rows: int, length: int) -> Tensor:
-        "[episodes × rows, heads, length, prefix + length], where `there` [episodes, prefix] is False for padding."
-        prefix = there.shape[1]
-        back = torch.where(there, 0.0, MASKED)[:, None, None, None]  # [episodes, rows, heads, length, prefix]
-        mask = cross_mask(self.adapter.cross_bias(), visible, rows, length, prefix)
-        if mask is not None:
-            back = back + mask.view(rows, 1, length, prefix)
-        back = back.expand(-1, rows, -1, -1, -1).flatten(0, 1)
-        preference = 4 * self.own_pair.expand(-1, 1, length)  # times 4, so that it learns fast
-        own = preference if own is None else preference + own
-        return F.pad(back, (0, length)) + F.pad(own, (prefix, 0))
-
     def encode(self, inputs: Tensor, outputs: Tensor) -> Posterior:
         episodes, pairs = inputs.shape[:2]
         tokens = self.adapter.embed_pairs(inputs.flatten(0, 1), outputs.flatten(0, 1))
@@ -96,7 +99,7 @@ class DecoderOnlyTransformer(InContextNetwork):
         if self.config.joint_examples:
             there = _as_they_are(tokens.vectors, tokens.present, inputs.shape).pseudo_counts.flatten(1) > 0
             earlier = torch.ones(pairs, pairs, dtype=torch.bool, device=inputs.device).tril(-1)
-            bias = self._bias(bias, there, earlier, pairs, tokens.vectors.shape[1])
+            bias = _prefix_bias(self, bias, there, earlier, pairs, tokens.vectors.shape[1])
         layers = [tokens.vectors]
         for block in list(self.blocks)[:-1]:
             prefix = None
@@ -109,7 +112,7 @@ class DecoderOnlyTransformer(InContextNetwork):
         tokens = self.adapter.embed_queries(inputs.flatten(0, 1), outputs.flatten(0, 1))
         hidden = tokens.vectors
         there = hypothesis.log_weights > MASKED / 2
-        bias = self._bias(tokens.bias, there, visible, inputs.shape[1], hidden.shape[1])
+        bias = _prefix_bias(self, tokens.bias, there, visible, inputs.shape[1], hidden.shape[1])
         for block, prefix in zip(self.blocks, hypothesis.vectors.split(self.config.width, -1), strict=True):
             hidden = block(hidden, bias, tokens.angles, prefix)
         return self.adapter.read_out(self.norm(hidden), tokens).unflatten(0, inputs.shape[:2])
