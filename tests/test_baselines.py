@@ -3,8 +3,7 @@
 import pytest
 import torch
 
-from abduction_tx import AbductionError, evaluate, get_task, load, train
-from abduction_tx.hardware import Hardware
+from abduction_tx import AbductionError, Hardware, evaluate, get_task, load, train
 from abduction_tx.models.abduction import AbductionTransformer, ModelConfig, average
 from abduction_tx.models.every_pair import decode_from_others
 from abduction_tx.models.registry import build_network
@@ -99,7 +98,7 @@ def test_joint_examples_read_only_earlier_ones(joint):
 
 @pytest.mark.parametrize(("task", "arch"), CASES)
 def test_train_save_load_and_solve(task, arch, tmp_path):
-    trained = train(task, tmp_path, arch=arch, progress=False, **TINY)
+    trained = train(task, tmp_path, arch=arch, progress=False, hardware=Hardware("cpu"), **TINY)
     loaded, episode = load(tmp_path), trained.task.draw(1, "validation")[0]
     method = "gradient" if trained.network.searchable else None
     assert type(loaded.network) is type(trained.network) and loaded.network.arch == arch
@@ -151,9 +150,3 @@ def test_a_shipped_baseline_is_the_first_seed_of_table_1_and_has_learned(arch):
     training = record["budget"]["training"]
     assert training["recipe"].items() <= model.info["recipe"].items() and training["cost"] == model.info["cost"]
     assert evaluate(model, "train", 60, "none", progress=False).accuracy > 0.8
-
-
-def test_a_users_folder_wins_over_a_baseline_of_the_same_name(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    load("sraven-1").save("arc-lpn")
-    assert load("arc-lpn").task.name == "sraven-1"

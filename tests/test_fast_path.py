@@ -15,6 +15,7 @@ from toy_task import TINY, Add, distance, flat, gradient, train_toy, weights
 
 from abduction_tx import AbductionError, Hardware, evaluate, get_task, load
 from abduction_tx.hardware import choose_device
+from abduction_tx.models.blocks import fuse_attention
 from abduction_tx.tasks.registry import TASK_NAMES
 from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.step import Learner
@@ -42,6 +43,7 @@ def learner_for(task, preset, hardware):
 def loss_and_gradients(task, preset, hardware):
     """Without sampling, which would turn a rounding error into another draw."""
     learner = learner_for(task, preset, hardware)
+    fuse_attention(learner.network, hardware.fuses_attention)
     with hardware.autocast():
         loss = learner.objective(learner.parts[0][0].to(hardware.torch_device))[0]
     loss.backward()
@@ -186,7 +188,7 @@ def test_the_loop_waits_only_when_it_logs(tmp_path, as_on_a_gpu):
 def test_everything_follows_the_network_to_its_device(task, preset, monkeypatch):
     """On the meta device, as on a GPU, a tensor that was left on the CPU is an error."""
     learner = learner_for(task, preset, Fused("cpu", "float32"))
-    learner.network.to("meta")
+    fuse_attention(learner.network.to("meta"))
     monkeypatch.setattr(torch, "autocast", lambda *arguments, **options: nullcontext())  # meta has no autocast
     learner.objective(learner.parts[0][0].to("meta"))[0].backward()
     # DistributedDataParallel also needs every parameter to get a gradient.

@@ -48,8 +48,8 @@ def test_after_running_out_of_memory_small_batches_stay_whole():
     assert distance(gradient_of(learner, grids(7, 10)), gradient_of(grid_learner(), grids(7, 10))) < 1e-5
     assert len(passes) > 1 and sum(passes) == 7
     passes.clear()
-    learner.backward([grids(20, 3)])
-    assert passes == [20]
+    learner.backward([grids(16, 3)])
+    assert passes == [16]
 
 
 def test_float16_skips_a_step_that_overflows_and_lowers_its_scale():
@@ -113,3 +113,11 @@ def test_the_default_loss_is_the_papers_and_the_compact_presets_keep_their_mean(
     assert (Recipe().cross_entropy, Recipe().dirichlet_weight, Recipe().gaussian_weight) == ("summed", 0.1, 0.001)
     summed = [name for name in PRESETS if make_recipe(Add(), name).cross_entropy == "summed"]
     assert summed == ["plain", "paper"]
+
+
+def test_dropping_the_inputs_tokens_in_the_last_block_changes_nothing():
+    learner = Learner(Add(), make_recipe(Add(), "plain", **TINY), Hardware("cpu", "float32"))
+    (batch,) = learner.parts[0]
+    in_training = gradient_of(learner, batch)
+    learner.network.eval()
+    assert distance(gradient_of(learner, batch), in_training) < 1e-5

@@ -323,7 +323,7 @@ def test_a_finished_run_is_extended_by_its_stored_command():
 def test_the_command_reports_what_it_left_out_and_its_score(capsys):
     Path("long.txt").write_text(f"{'1' * 200} -> {'2' * 200}\n" * 2)
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in SMALL.items()]
-    assert main(["train", "--files", "rows.jsonl", "long.txt", "--out=run", "--steps=1", *flags]) == 0
+    assert main(["train", "--files", "rows.jsonl", "long.txt", "--out=run", "--steps=1", "--device=cpu", *flags]) == 0
     messages = capsys.readouterr().err
     assert "on 9 episodes, with 1 more held out" in messages and "Held out, from the first guess" in messages
     assert "long.txt: line 1 + line 2: a row of 200 cells" in messages

@@ -72,7 +72,7 @@ def test_bad_input_raises_our_error(call):
     ],
 )
 def test_a_run_that_cannot_start_claims_no_folder(words, tmp_path, capsys):
-    assert main(["train", *words, "--out", str(tmp_path / "run")]) == 1
+    assert main(["train", *words, "--device", "cpu", "--out", str(tmp_path / "run")]) == 1
     assert words[1].strip("-").replace("-", "_") in capsys.readouterr().err
     assert not (tmp_path / "run").exists()
 

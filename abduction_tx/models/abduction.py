@@ -76,6 +76,7 @@ class EncoderDecoder(Network):
         self.encoder = Encoder(config)
         self.blocks = stack(DecoderBlock, config.decoder_layers, config)
         self.norm = nn.LayerNorm(config.width)
+        self.writes_in_turn = isinstance(self.adapter, SequenceTokens) and self.adapter.cross_bias() is None
 
     def encode(self, inputs: Tensor, outputs: Tensor) -> Posterior:
         "q(H | xᵢ, yᵢ) for each pair alone, from [episodes, pairs, length]."
@@ -88,15 +89,17 @@ class EncoderDecoder(Network):
         tokens = self.adapter.embed_queries(inputs.flatten(0, 1), outputs.flatten(0, 1))
         hidden = tokens.vectors  # [episodes × rows, tokens, width]
         components = hypothesis.log_weights.shape[-1]
-        mask = cross_mask(self.adapter.cross_bias(), visible, rows, hidden.shape[1], components)
         for block in self.blocks:
-            hidden = block(hidden, tokens.bias, hypothesis, mask, tokens.angles)
+            # Only the output's tokens are read out, so in training the last block drops the input's.
+            skipped = inputs.shape[-1] if self.training and self.writes_in_turn and block is self.blocks[-1] else 0
+            mask = cross_mask(self.adapter.cross_bias(), visible, rows, hidden.shape[1] - skipped, components)
+            hidden = block(hidden, tokens.bias, hypothesis, mask, tokens.angles, skipped=skipped)
         return self.adapter.read_out(self.norm(hidden), tokens).unflatten(0, (episodes, rows))
 
     @torch.no_grad()
     def predict(self, hypothesis: Mixture, inputs: Tensor, length: int) -> Tensor:
         "H(x) by greedy decoding: [episodes, rows, length]."
-        if not isinstance(self.adapter, SequenceTokens) or self.adapter.cross_bias() is not None:
+        if not self.writes_in_turn:
             return super().predict(hypothesis, inputs, length)
         return predict_with_cache(self.adapter, self.blocks, self.norm, hypothesis, inputs, length)
 

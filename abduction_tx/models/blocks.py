@@ -148,8 +148,10 @@ class DecoderBlock(nn.Module):
         mask: Tensor | None = None,
         angles: Tensor | None = None,
         cache: Cache | None = None,
+        skipped: int = 0,  # so many first tokens are attended to, but go no further
     ) -> Tensor:
         tokens = tokens + self.attention(self.attention_norm(tokens), bias, angles, cache)
+        tokens = tokens[:, skipped:]
         # An episode's rows become one long list of queries, so its keys and values are projected only once.
         queries = self.cross_norm(tokens).reshape(len(hypothesis.vectors), -1, tokens.shape[-1])
         memory = (cache and cache.memory) or self.cross.remember(hypothesis)

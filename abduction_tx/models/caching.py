@@ -9,11 +9,11 @@ from torch import Tensor, nn
 
 from .blocks import Cache
 from ..nvib.dirichlet import Mixture
-from ..tasks.base import SequenceTokens
+from ..tasks.base import Adapter
 
 # %% ../../nbs/3_models/1_transformer_blocks.ipynb #cached
 def predict_with_cache(
-    adapter: SequenceTokens, blocks: nn.ModuleList, norm: nn.Module, hypothesis: Mixture, inputs: Tensor, length: int
+    adapter: Adapter, blocks: nn.ModuleList, norm: nn.Module, hypothesis: Mixture, inputs: Tensor, length: int
 ) -> Tensor:
     "The likeliest symbol at each position in turn: [episodes, rows, length]."
     rows = inputs.flatten(0, 1)

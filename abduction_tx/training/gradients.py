@@ -17,6 +17,7 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.utils.data import DataLoader, Dataset
 
 from ..hardware import Hardware
+from ..models.base import Network
 from ..models.blocks import blocks_of, fuse_attention
 from ..tasks.base import Batch
 from .loss import Objective
@@ -37,13 +38,16 @@ def drawn_ahead(parts: Dataset[list[Batch]], steps: range, hardware: Hardware) -
     )
 
 # %% ../../nbs/3_models/5_gpu_training.ipynb #speed-up
-def _speed_up(objective: Objective, hardware: Hardware) -> nn.Module:
-    "The objective with the kernels that suit the hardware, and joined to any other processes."
-    network = objective.network
+def _fuses(network: Network, hardware: Hardware, batch: Batch) -> bool:
+    "On a CPU the fused kernel pays only in float32, and for long rows."
     fast_float32 = hardware.dtype == torch.float32 and not hardware.reference
-    fuse_attention(network, hardware.fuses_attention or (fast_float32 and network.fuses_well))
+    return hardware.fuses_attention or (fast_float32 and network.fuses_well and batch.inputs.shape[-1] > 32)
+
+
+def _speed_up(objective: Objective, hardware: Hardware) -> nn.Module:
+    "The objective, compiled if that was asked for, and joined to any other processes."
     if hardware.compile:
-        for block in blocks_of(network):
+        for block in blocks_of(objective.network):
             block.compile()
     return DistributedDataParallel(objective) if process_place().processes > 1 else objective
 
@@ -65,6 +69,7 @@ class Gradients:
     "Finds the gradient of an objective, however its batch is shared out."
 
     def __init__(self, objective: Objective, hardware: Hardware) -> None:
+        self.network = objective.network
         self.objective = _speed_up(objective, hardware)
         self.hardware = hardware
         self.scaler = torch.GradScaler(hardware.torch_device.type, 2.0**10, enabled=hardware.dtype == torch.float16)
@@ -87,6 +92,7 @@ class Gradients:
         metrics = []
         for number, (part, seed) in enumerate(zip(parts, seeds, strict=True), 1):
             generator = torch.Generator(device if device.type == "cuda" else "cpu").manual_seed(seed)
+            fuse_attention(self.network, _fuses(self.network, self.hardware, part))
             # Only the last part's backward pass talks to other processes.
             quiet = nullcontext if number == len(parts) else getattr(self.objective, "no_sync", nullcontext)
             for piece in _pieces(part, self.most_cells):

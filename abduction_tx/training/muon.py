@@ -33,13 +33,20 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            for rows, columns in dict.fromkeys(matrix.shape for matrix in group["params"]):
-                matrices = [m for m in group["params"] if m.shape == (rows, columns) and m.grad is not None]
-                updates = []
-                for matrix in matrices:
-                    momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-                    updates.append(matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.05), 0.95))
-                directions = _orthogonalise(torch.stack(updates).to(self.dtype)) if updates else updates
-                for matrix, direction in zip(matrices, directions, strict=True):
-                    matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                    matrix.add_(direction, alpha=-group["lr"] * max(1, rows / columns) ** 0.5)
+            for shape in dict.fromkeys(matrix.shape for matrix in group["params"]):
+                matrices = [m for m in group["params"] if m.shape == shape and m.grad is not None]
+                if matrices:
+                    self.update(matrices, group["lr"], group["weight_decay"])
+
+    def update(self, matrices: list[Any], rate: float, weight_decay: float) -> None:
+        "Of matrices that have one shape."
+        updates = []
+        for matrix in matrices:
+            if not self.state[matrix]:
+                self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+            momentum = self.state[matrix]["momentum"].lerp_(matrix.grad, 0.05)
+            updates.append(matrix.grad.lerp(momentum, 0.95))
+        rows, columns = matrices[0].shape
+        for matrix, direction in zip(matrices, _orthogonalise(torch.stack(updates).to(self.dtype)), strict=True):
+            matrix.mul_(1 - rate * weight_decay)
+            matrix.add_(direction, alpha=-rate * max(1, rows / columns) ** 0.5)
