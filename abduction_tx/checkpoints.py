@@ -3,7 +3,6 @@
 # The seal on the weights repeats all that decides the model's answers in `model.json`, but for its `search`, which is
 # the user's to edit. docs/formats.md describes both files.
 
-import copy
 import json
 import os
 from dataclasses import dataclass, fields
@@ -93,10 +92,7 @@ def _choose_task(folder: Path, description: dict[str, Any], given: Task | None) 
     name = description["task"]
     if given is None:
         if vocabulary := description.get("source", {}).get("vocabulary"):
-            try:
-                return Words(Vocabulary(**vocabulary))
-            except (TypeError, ValueError) as error:
-                raise _mismatch(folder, "its vocabulary is damaged") from error
+            return Words(Vocabulary(**vocabulary))
         if name not in TASK_NAMES:
             raise AbductionError(
                 f"{folder}: trained on the task {name!r}; load it in Python and pass that task as task="
@@ -135,10 +131,7 @@ def task_as_trained(task: Task, info: dict[str, Any]) -> Task:
     "A model that learned from files is not asked under views if it never saw any, or if it does better without."
     never_saw_views = info.get("source", {}).get("options", {}).get("augment") == 0
     better_without = info.get("held_out", {}).get("views") == 1
-    if never_saw_views or better_without:
-        task = copy.copy(task)
-        task.search = task.search | {"views": 1}
-    return task
+    return task.variant(search=task.search | {"views": 1}) if never_saw_views or better_without else task
 
 
 def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
@@ -149,8 +142,8 @@ def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
     if model in SHIPPED_MODELS and os.path.isfile(Path(model, DESCRIPTION_FILE)):
         note(f"{model} is the shipped model; for the folder of that name, write ./{model}")
     description = read_description(folder)
+    weights = _read_weights(folder, description)  # first, since their seal vouches for any vocabulary
     task = _choose_task(folder, description, task)
-    weights = _read_weights(folder, description)
     recipe = description["recipe"]
     try:
         calibration_of(description)

@@ -38,13 +38,13 @@ def _with_answers(entry: Entry, solutions: dict[str, list[Any]] | None) -> Entry
     episode = entry.content
     if isinstance(episode, AbductionError):
         return entry
-    try:
-        if solutions is not None and (episode.id in solutions or not has_answers(episode)):
+    if solutions is not None and (episode.id in solutions or not has_answers(episode)):
+        try:
             episode = with_solutions(episode, solutions)
-        if not has_answers(episode):
-            raise AbductionError("a query has no answer to mark against; give a file of solutions, or use solve")
-    except AbductionError as error:
-        episode = AbductionError(f"{entry.place}: {error}")
+        except AbductionError as error:
+            return entry.refused(error)
+    if not has_answers(episode):
+        return entry.refused("a query has no answer to mark against; give a file of solutions, or use solve")
     return replace(entry, content=episode)
 
 

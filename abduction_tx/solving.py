@@ -13,7 +13,7 @@ from typing import Any
 import torch
 
 from abduction_tx.checkpoints import Checkpoint, load_checkpoint, save_checkpoint
-from abduction_tx.episodes import Episode, Pair
+from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import choose_device
 from abduction_tx.models.blocks import fuse_attention
@@ -29,8 +29,7 @@ def prepare(task: Task, episode: Episode) -> Batch:
     "An episode as the network sees it: checked, in canonical order and without its answers."
     if not isinstance(episode, Episode):
         raise AbductionError(f"an Episode is needed, not a {type(episode).__name__}; for a list of them use solve_many")
-    pairs = (*episode.examples, *episode.queries)
-    if not all(isinstance(pair, Pair) and isinstance(pair.input, tuple) for pair in pairs):
+    if not all(isinstance(pair.input, tuple) for pair in episode.examples + episode.queries):
         raise AbductionError("an episode holds pairs of lists; make it with Episode.of(examples, queries)")
     if not 1 <= len(episode.examples) <= task.most_examples:
         raise AbductionError(

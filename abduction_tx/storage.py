@@ -106,13 +106,11 @@ def locked(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder.resolve() / LOCK_FILE, is_singleton=True)
     try:
-        lock.acquire(blocking=False)
+        held = lock.acquire(blocking=False)
     except filelock.Timeout as error:
         raise FolderBusy(f"{folder}: another process is training here; stop it first") from error
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 def shipped_folder(name: str) -> Path:

@@ -22,7 +22,7 @@ from abduction_tx.cli import main
 from abduction_tx.marking import Mark, QueryMark
 from abduction_tx.tasks import store
 from abduction_tx.training import held_out
-from abduction_tx.training.plans import make_request, planned
+from abduction_tx.training.plans import planned
 
 FIXTURES = Path(__file__).parent / "fixtures"
 OLD_MODEL = FIXTURES / "format_1" / "checkpoint"
@@ -73,7 +73,7 @@ def same_weights(first, second):
 
 
 def plan_for(file, **changes):
-    return planned(make_request(None, file, None, "quick", changes), Path("run"))
+    return planned(Path("run"), None, file, None, "quick", changes)
 
 
 def drawn(plan, steps):
@@ -186,7 +186,7 @@ def test_no_held_out_pair_is_trained_on(episodes):
     def flat(pairs):
         return [np.ravel([pair.input, pair.output]).tobytes() for pair in pairs]
 
-    with planned(make_request(episodes, None, None, "quick", SMALL | {"held_out": 0.3}), Path("run")) as plan:
+    with planned(Path("run"), episodes, None, None, "quick", SMALL | {"held_out": 0.3}) as plan:
         stored = plan.dataset.stored
         trained = pairs_of(stored.fetch(number for numbers in stored.by_shape for number in numbers))
     asked = flat(query for episode in plan.held_out for query in episode.queries)
@@ -198,7 +198,7 @@ def test_no_held_out_pair_is_trained_on(episodes):
 def test_no_view_makes_a_held_out_pair():
     pairs = [Pair([first, 0], [0, first]) for first in range(1, 10)]
     episodes = [Episode([Pair([0, 0], [0, 0])], [pair]) for pair in pairs]
-    with planned(make_request(episodes, None, None, "quick", SMALL | {"augment": 1}), Path("run")) as plan:
+    with planned(Path("run"), episodes, None, None, "quick", SMALL | {"augment": 1}) as plan:
         (kept_back,) = plan.held_out
         assert pairs_of(drawn(plan, 10)) >= set(pairs) - set(kept_back.queries)
         assert kept_back.queries[0] not in pairs_of(drawn(plan, 10))

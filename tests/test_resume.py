@@ -22,7 +22,6 @@ from toy_task import Add, train_toy, weights
 from abduction_tx import AbductionError, Hardware, evaluate, load
 from abduction_tx.cli import main
 from abduction_tx.storage import LOCK_FILE
-from abduction_tx.training.loop import DeadEncoder
 from abduction_tx.training.loss import METRICS
 from abduction_tx.training.recipes import PRESETS, Recipe
 from abduction_tx.training.runs import read_metrics
@@ -538,7 +537,7 @@ def test_workers_feed_a_gpu_unless_told_otherwise(monkeypatch, cores, trainers, 
 def test_a_run_whose_encoder_has_died_stops_and_says_so(tmp_path):
     """A heavy KL, under a prior that does not grow, drives every ReLU count to zero."""
     fatal = {"counts": "relu", "dirichlet_weight": 100.0, "kl_ramp": 0.0, "rate": 0.1, "steps": 200}
-    with pytest.raises(DeadEncoder, match="encoder has died.*pseudo-count.*lower dirichlet_weight"):
+    with pytest.raises(AbductionError, match="encoder has died.*pseudo-count.*lower dirichlet_weight"):
         train_toy(tmp_path, **fatal)
     *earlier, last = read_metrics(tmp_path)
     assert last["live"] == 0 and all(entry["live"] > 0 for entry in earlier)

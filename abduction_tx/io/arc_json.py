@@ -108,7 +108,6 @@ def _pairs(task: Any, key: str, noun: str) -> list[RawPair]:
         entries = [entries]
     if not entries or not isinstance(entries, list):
         raise AbductionError(f'no {noun}; "{key}" must list at least one, as {{"input": ..., "output": ...}}')
-    check_size(pairs=len(entries))
     return [_raw_pair(entry, f"{noun} {number}") for number, entry in enumerate(entries, 1)]
 
 
@@ -133,7 +132,7 @@ def json_entries(text: str, pair_lists: bool, line: int | None = None) -> Iterat
             tests = [*_values(task, "test"), None][0]
             queries = len(tests) if isinstance(tests, list) else 0
             is_meant_as_a_task = bool(id or where) or _is_task(task)
-            yield Entry(id, where, attempt(_parse_task, task, id), queries or int(is_meant_as_a_task))
+            yield Entry(attempt(_parse_task, task, id), id, where, queries or int(is_meant_as_a_task))
 
 
 def _is_object(line: Line) -> bool:
@@ -169,7 +168,7 @@ def json_lines_entries(first: Line, lines: Iterable[Line], pair_lists: bool) -> 
         try:
             yield from json_entries(line.text, pair_lists, line.number)
         except AbductionError as error:
-            yield Entry("", "", error)
+            yield Entry(error)
 
 
 def item_json(item: Item) -> Item:
@@ -179,10 +178,8 @@ def item_json(item: Item) -> Item:
 
 
 def _pair_json(pair: Pair) -> dict[str, Item]:
-    entry = {"input": item_json(pair.input)}
-    if pair.output is not None:
-        entry["output"] = item_json(pair.output)
-    return entry
+    sides = {"input": pair.input, "output": pair.output}
+    return {name: item_json(item) for name, item in sides.items() if item is not None}
 
 
 def format_task(episode: Episode) -> str:

@@ -16,11 +16,14 @@ _Result = TypeVar("_Result")
 class Entry:
     "An episode of a file, or the reason why there is none where one should be."
 
-    id: str
-    place: str  # the file, and the line or task if it holds several
     content: Episode | AbductionError
+    id: str = ""
+    place: str = ""  # the file, and the line or task if it holds several
     queries: int = 0  # how many it has, which may be known even if it cannot be read
     pair_places: tuple[str, ...] = ()  # within `place`, if the episode was cut from a list of pairs
+
+    def refused(self, cause: object) -> "Entry":
+        return replace(self, content=AbductionError(f"{self.place}: {cause}"))
 
 
 def attempt(function: Callable[..., _Result], *arguments: Any) -> _Result | AbductionError:
@@ -73,9 +76,9 @@ def _sift(group: list[RawPair], build: Callable[[list[RawPair]], Episode]) -> It
     if isinstance(content, AbductionError):
         alone = [attempt(build, [pair, pair]) for pair in group]
         if sound := [pair for pair, result in zip(group, alone, strict=True) if isinstance(result, Episode)]:
-            yield from (Entry("", "", error) for error in alone if isinstance(error, AbductionError))
+            yield from (Entry(error) for error in alone if isinstance(error, AbductionError))
             group, content = sound, attempt(build, sound)
-    yield Entry("", "", content, pair_places=tuple(pair.place for pair in group))
+    yield Entry(content, pair_places=tuple(pair.place for pair in group))
 
 
 def list_entries(pairs: list[RawPair]) -> Iterator[Entry]:
@@ -97,7 +100,7 @@ def checked(entry: Entry, check: Callable[[Episode], Any]) -> list[Entry]:
     if not isinstance(refusal, AbductionError):
         return [entry]
     if not entry.pair_places:
-        return [replace(entry, content=AbductionError(f"{entry.place}: {refusal}"))]
+        return [entry.refused(refusal)]
 
     def build(group: list[RawPair]) -> Episode:
         with located(entry.place):

@@ -17,11 +17,11 @@ from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.arc_json import format_task, is_json, is_json_lines, json_entries, json_lines_entries
 from abduction_tx.io.entries import Entry, attempt, list_entries
-from abduction_tx.io.items import located
+from abduction_tx.io.items import build_episode, located
 from abduction_tx.io.lake_baroni import format_lake_baroni, is_lake_baroni, parse_sections, split_sections
 from abduction_tx.io.lines import MOST_CHARACTERS, TOO_LARGE, as_text, read_lines, read_whole
 from abduction_tx.io.tokens import quote
-from abduction_tx.io.typed import parse_pairs, read_typed, typed_text
+from abduction_tx.io.typed import read_typed, typed_text
 from abduction_tx.storage import as_path, write_atomically, writing
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt")  # what is taken from a folder
@@ -43,13 +43,15 @@ def _parse(stream: TextIO, pair_lists: bool) -> Iterator[Entry]:
     if is_json(" ".join(opening)):
         yield from json_entries(text, pair_lists)
     elif is_lake_baroni("\n".join(opening)):
-        yield from (Entry("", "", attempt(parse_sections, sections)) for sections in split_sections(lines))
+        yield from (Entry(attempt(parse_sections, sections)) for sections in split_sections(lines))
     else:
         examples, queries = read_typed(lines)
-        if pair_lists and not queries:
+        if queries:
+            yield Entry(attempt(build_episode, examples, queries), queries=len(queries))
+        elif pair_lists:
             yield from list_entries(examples)
         else:
-            yield Entry("", "", attempt(parse_pairs, examples, queries), len(queries))
+            raise AbductionError("no query; add a line with ? for its answer, like 0 1 1 0 -> ?")
 
 
 def _entries(stream: TextIO, pair_lists: bool = False) -> Iterator[Entry]:
@@ -57,7 +59,7 @@ def _entries(stream: TextIO, pair_lists: bool = False) -> Iterator[Entry]:
     try:
         yield from _parse(stream, pair_lists)
     except AbductionError as error:
-        yield Entry("", "", error)
+        yield Entry(error)
 
 
 def _file_entries(path: Path | None, pair_lists: bool) -> Iterator[Entry]:
@@ -75,8 +77,7 @@ def _file_entries(path: Path | None, pair_lists: bool) -> Iterator[Entry]:
         else:
             yield from _entries(sys.stdin or io.StringIO(), pair_lists)
     except OSError as error:
-        problem = AbductionError(f"{error.strerror}; give a readable file, a folder, or - for standard input")
-        yield Entry("", "", problem)
+        yield Entry(AbductionError(f"{error.strerror}; give a readable file, a folder, or - for standard input"))
 
 
 def _named(entries: Iterator[Entry], file: str, stem: str) -> Iterator[Entry]:
@@ -88,7 +89,7 @@ def _named(entries: Iterator[Entry], file: str, stem: str) -> Iterator[Entry]:
         if isinstance(entry.content, Episode):
             yield replace(entry, id=id, place=place, content=replace(entry.content, id=id))
         else:
-            yield replace(entry, id=id, place=place, content=AbductionError(f"{place}: {entry.content}"))
+            yield replace(entry, id=id, place=place).refused(entry.content)
 
 
 def _natural_order(path: Path) -> str:
@@ -127,7 +128,7 @@ def scan_episodes(*sources: str | Path, pair_lists: bool = False) -> Iterator[En
         paths = folder_files(given) if os.path.isdir(source) else [given]
         if not paths:
             problem = f"{source}: no puzzles in this folder; their names must end in .json, .jsonl or .txt"
-            yield Entry(given.name, str(source), AbductionError(problem))
+            yield Entry(AbductionError(problem), given.name, str(source))
         for path in paths:
             yield from _named(_file_entries(path, pair_lists), str(path), path.stem)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.items import RawPair, build_episode, check_size, located
+from abduction_tx.io.items import RawPair, build_episode, check_size
 from abduction_tx.io.lines import Line
 from abduction_tx.io.tokens import BULLET, asks, quote, unwrap, without_comment, without_number
 
@@ -48,17 +48,18 @@ def split_sections(lines: Iterable[Line]) -> Iterator[Sections]:
     yield sections
 
 
-def _pair(text: str, place: str, is_query: bool) -> RawPair:
+def _pair(line: Line, is_query: bool) -> RawPair:
+    place, text = f"line {line.number}", line.text
     start = _IN.match(text)
     rest = text[start.end() :] if start else ""
     left, *rights = _OUT.split(rest)
     if not left.strip() or len(rights) > 1 or _ANOTHER_IN.search(rest):
-        raise AbductionError(f"{quote(text)} is not one pair; write IN: dax fep OUT: RED RED, alone on its line")
+        raise AbductionError(f"{place}: {quote(text)} is not one pair; write IN: dax fep OUT: RED RED on a line")
     if not rights and "OUT" in left.split():
-        raise AbductionError("OUT has no colon; write OUT: before the output")
+        raise AbductionError(f"{place}: OUT has no colon; write OUT: before the output")
     right = rights[0] if rights else ""
     if asks(right) and not is_query:
-        raise AbductionError("an example has no output; add OUT: and its words, or move it under *QUERY*")
+        raise AbductionError(f"{place}: an example has no output; add OUT: and its words, or move it under *QUERY*")
     return RawPair(place, left.strip(), right)
 
 
@@ -74,12 +75,7 @@ def _pairs(sections: Sections, name: str, noun: str) -> list[RawPair]:
             joined[-1] = Line(joined[-1].number, f"{joined[-1].text} {line.text}")
         else:
             joined.append(line)
-    pairs = []
-    for line in joined:
-        place = f"line {line.number}"
-        with located(place):
-            pairs.append(_pair(line.text, place, is_query=name == "query"))
-    return pairs
+    return [_pair(line, is_query=name == "query") for line in joined]
 
 
 def parse_sections(sections: Sections) -> Episode:

@@ -4,9 +4,8 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from abduction_tx.errors import AbductionError
 
@@ -17,8 +16,7 @@ _COMMENT_LINE = re.compile(r"^(?:[^\S\n]|\ufeff)*+(?:#.*+|//.*+|```++[\w{}.=\t -
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")  # comes along with text that is copied from a terminal
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     number: int
     text: str
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from abduction_tx.episodes import Episode, Item
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.items import RawPair, build_episode, check_size, located
+from abduction_tx.io.items import RawPair, check_size
 from abduction_tx.io.lines import Line
 from abduction_tx.io.tokens import (
     BULLET,
@@ -61,23 +61,20 @@ class _Draft:
     sides: list[list[str]]  # the lines of the input, and those of the output once that has begun
     labelled: bool
     is_query: bool  # by its label
-    last_row: int | None = None  # the latest line of a grid that is written one row a line, with no label
+    is_bare: bool = False  # is it a grid that is written one row a line, with no label?
+    last_line: int = 0
 
     def goes_on_with(self, text: str, number: int) -> bool:
         "Does this bare line belong here, as the first under a label or as another row of a grid?"
         last = self.sides[-1][-1]
-        if self.last_row is not None:  # only an empty line tells where such a grid ends
-            return not has_letter(text) and (not last or number == self.last_row + 1)
+        if self.is_bare:  # only an empty line tells where such a grid ends
+            return not has_letter(text) and (not last or number == self.last_line + 1)
         return self.labelled and (not last or not has_letter(last + text))
 
-    def reach(self, number: int) -> None:
-        if self.last_row is not None:
-            self.last_row = number
 
-
-def _not_a_pair(text: str, arrows: int = 0) -> AbductionError:
+def _not_a_pair(number: int, text: str, arrows: int = 0) -> AbductionError:
     return AbductionError(
-        f"{quote(text)} has {arrows or 'no'} arrows from left to right; write one pair a line, as "
+        f"line {number}: {quote(text)} has {arrows or 'no'} arrows from left to right; write one pair a line, as "
         "0 1 1 0 -> 0 0 1 1 or, for grids, 01 / 10 -> 10 / 01, and start a comment with #"
     )
 
@@ -104,21 +101,18 @@ def _drafts(lines: Iterable[Line]) -> list[_Draft]:
         label = _INPUT.match(text)
         labelled = bool(role or label)
         left, *rights = _sides(text[label.end() :] if label else text)
-        with located(f"line {line.number}"):
-            if len(rights) == 1 and not left and drafts and len(drafts[-1].sides) == 1:
-                drafts[-1].sides.append(rights)
-                drafts[-1].reach(line.number)
-            elif len(rights) == 1 or (labelled and not rights):
-                drafts.append(_Draft(line.number, [[side] for side in (left, *rights)], labelled, is_query))
-                check_size(pairs=len(drafts))
-            elif not rights and drafts and drafts[-1].goes_on_with(left, line.number):
-                drafts[-1].sides[-1].append(left)
-                drafts[-1].reach(line.number)
-            elif not rights and not has_letter(left):
-                drafts.append(_Draft(line.number, [[left]], labelled, is_query, last_row=line.number))
-                check_size(pairs=len(drafts))
-            else:
-                raise _not_a_pair(text, len(rights))
+        if len(rights) == 1 and not left and drafts and len(drafts[-1].sides) == 1:
+            drafts[-1].sides.append(rights)
+        elif len(rights) == 1 or (labelled and not rights):
+            drafts.append(_Draft(line.number, [[side] for side in (left, *rights)], labelled, is_query))
+        elif not rights and drafts and drafts[-1].goes_on_with(left, line.number):
+            drafts[-1].sides[-1].append(left)
+        elif not rights and not has_letter(left):
+            drafts.append(_Draft(line.number, [[left]], labelled, is_query, is_bare=True))
+        else:
+            raise _not_a_pair(line.number, text, len(rights))
+        drafts[-1].last_line = line.number
+    check_size(pairs=len(drafts))
     return drafts
 
 
@@ -144,9 +138,8 @@ def read_typed(lines: Iterable[Line]) -> tuple[list[RawPair], list[RawPair]]:
     too_late = ""  # why no example may follow
     for draft in _drafts(lines):
         place = f"line {draft.number}"
-        if draft.last_row is not None and len(draft.sides) == 1:
-            with located(place):
-                raise _not_a_pair(draft.sides[0][0])
+        if draft.is_bare and len(draft.sides) == 1:
+            raise _not_a_pair(draft.number, draft.sides[0][0])
         left, *rights = ("\n".join(side).strip() for side in draft.sides)
         pair = RawPair(place, left, rights[0] if rights else "")
         if not rights and not draft.is_query:
@@ -169,13 +162,6 @@ def read_typed(lines: Iterable[Line]) -> tuple[list[RawPair], list[RawPair]]:
         if label := re.match(r"[^:]*+:(?=\s|$)", pair.input):
             raise AbductionError(f"{pair.place}: {quote(label[0])} looks like a label; remove it, or move it after a #")
     return pairs[: len(examples)], pairs[len(examples) :]
-
-
-def parse_pairs(examples: list[RawPair], queries: list[RawPair]) -> Episode:
-    "The episode of the pairs that `read_typed` found."
-    if not queries:
-        raise AbductionError("no query; add a line with ? for its answer, like 0 1 1 0 -> ?")
-    return build_episode(examples, queries)
 
 
 def _side(item: Item | None) -> str:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from abduction_tx.config import check_number
 from abduction_tx.episodes import Episode, Item, Pair
 from abduction_tx.errors import AbductionError
 from abduction_tx.tasks.base import PAD, Batch, Task
@@ -26,10 +25,6 @@ class Vocabulary:
     words: list[str]
     longest_input: int
     longest_output: int
-
-    def __post_init__(self) -> None:
-        check_number("longest_input", self.longest_input, least=1, most=LONGEST_SENTENCE)
-        check_number("longest_output", self.longest_output, least=1, most=LONGEST_SENTENCE)
 
 
 def gather_vocabulary(episodes: Iterable[Episode]) -> Vocabulary:

@@ -53,11 +53,6 @@ def _with_answers(entry: Entry) -> list[Placed]:
         return [(group_episode(group), entry.place, tuple(pair.place for pair in group)) for group in groups]
 
 
-def public_name(path: str | Path) -> str:
-    "A path as a model records it. Models get shared, so of an absolute path only the last part is kept."
-    return Path(path).name if Path(path).is_absolute() else str(path)
-
-
 def _checksum(path: Path) -> str:
     "The SHA-256 of a file, or of a list of those of a folder's puzzle files."
     if path.is_dir():
@@ -69,7 +64,7 @@ def _checksum(path: Path) -> str:
 def _entry(number: int, episode: Any) -> Entry:
     if not isinstance(episode, Episode):
         raise AbductionError(f"item {number} is of type {type(episode).__name__}, not an Episode; give paths as files=")
-    return Entry(episode.id, f"episode {number}", episode)
+    return Entry(episode, episode.id, f"episode {number}")
 
 
 class Reading:
@@ -82,7 +77,8 @@ class Reading:
         self.left_out = 0
         self.reasons: list[str] = []  # for the first few of those
         for source in sources:
-            store.add(self._noted(public_name(source), scan_episodes(source, pair_lists=True)))
+            name = Path(source).name if Path(source).is_absolute() else source  # since models get shared
+            store.add(self._noted(name, scan_episodes(source, pair_lists=True)))
             if source != "-" and (Path(source).is_file() or Path(source).is_dir()):
                 self.files[-1]["sha256"] = _checksum(Path(source))
         if episodes is not None:
@@ -120,7 +116,7 @@ class Reading:
         def usable(episode: Episode, place: str, pair_places: tuple[str, ...]) -> Iterator[tuple[Episode, str]]:
             if pair_places and not by_pairs:
                 place, pair_places = f"{place}: {' + '.join(pair_places)}", ()
-            for entry in checked(Entry("", place, episode, pair_places=pair_places), batch_of):
+            for entry in checked(Entry(episode, place=place, pair_places=pair_places), batch_of):
                 if isinstance(entry.content, Episode):
                     yield entry.content, shape_of(batch_of(entry.content))
                 else:

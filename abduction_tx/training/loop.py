@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +20,8 @@ from abduction_tx.storage import as_path
 from abduction_tx.tasks.base import Task
 from abduction_tx.training.held_out import with_held_out_score
 from abduction_tx.training.loss import METRICS
-from abduction_tx.training.plans import make_request, planned
-from abduction_tx.training.processes import average_over_processes, process_group, process_place
-from abduction_tx.training.recipes import Recipe
+from abduction_tx.training.plans import planned
+from abduction_tx.training.processes import from_all_processes, process_group, process_place
 from abduction_tx.training.runs import Run, finish, open_run
 from abduction_tx.training.signals import deferred_signals
 from abduction_tx.training.watchers import Watcher, progress_watcher, tensorboard_watcher
@@ -31,7 +29,7 @@ from abduction_tx.training.watchers import Watcher, progress_watcher, tensorboar
 
 def _loop(run: Run, watchers: list[Watcher], log_every: int, save_every: float, deadline: float) -> None:
     learner = run.learner
-    alone = process_place().processes == 1  # several processes can agree to stop only when they take stock
+    alone = process_place().processes == 1  # several processes can agree to stop only when they log
     recent = []
     with deferred_signals() as signals:
         for metrics in learner.steps():
@@ -41,55 +39,42 @@ def _loop(run: Run, watchers: list[Watcher], log_every: int, save_every: float, 
             must_pause = run.finished or (alone and (interrupted or out_of_time))
             if not must_pause and learner.steps_done % log_every != 0:
                 continue
-            stock = _take_stock(run, recent, interrupted, out_of_time, save_due=run.unsaved_seconds() >= save_every)
-            run.log(stock.metrics)
+            save_due = run.unsaved_seconds() >= save_every
+            votes = from_all_processes((interrupted, out_of_time, save_due))
+            interrupted, out_of_time, save_due = map(any, zip(*votes, strict=True))
+            run.log(_mean_metrics(run, recent))
             if len(recent) == log_every or run.finished:
-                _check_encoder(run, stock.metrics)
+                _check_encoder(run)
             recent.clear()
-            if run.finished or stock.save_due or stock.interrupted or stock.out_of_time:
+            if run.finished or save_due or interrupted or out_of_time:
                 run.save()
             for watcher in watchers:
                 watcher(run.history)
-            if stock.interrupted and not run.finished:
+            if interrupted and not run.finished:
                 raise KeyboardInterrupt(f"stopped and saved at step {learner.steps_done}; run again to resume")
-            if stock.out_of_time:
+            if out_of_time:
                 return
 
 
-@dataclass(frozen=True)
-class _Stock:
-    metrics: dict[str, float]  # means over the recent steps and over all processes
-    interrupted: bool  # each of these is true if it is for any process
-    out_of_time: bool
-    save_due: bool
-
-
-def _take_stock(run: Run, recent: list[torch.Tensor], interrupted: bool, out_of_time: bool, save_due: bool) -> _Stock:
-    means = torch.stack(recent).mean(0)
-    finite = torch.stack([part.isfinite().all() for part in (means, *run.learner.network.parameters())])
-    broken = ~finite.all()
-    votes = means.new_tensor([interrupted, out_of_time, save_due])
-    averages = average_over_processes(torch.cat([means, broken[None], votes]))
-    any_broken, *any_votes = (share > 0 for share in averages[len(METRICS) :])
-    if any_broken:
+def _mean_metrics(run: Run, recent: list[torch.Tensor]) -> dict[str, float]:
+    "Over the recent steps and over all processes, which stop together if any has a number that is not finite."
+    means = torch.stack(from_all_processes(torch.stack(recent).mean(0).cpu())).mean(0)
+    finite = torch.stack([weight.isfinite().all() for weight in run.learner.network.parameters()]).all()
+    if not all(from_all_processes(bool(finite))) or not means.isfinite().all():
         raise AbductionError(
             f"{run.folder}: the loss or the weights became NaN or infinite by step {run.learner.steps_done}; "
             f"{_what_is_kept(run)}. Try lower rates in a new folder"
         )
-    return _Stock(dict(zip(METRICS, averages, strict=False)), *any_votes)
+    return dict(zip(METRICS, means.tolist(), strict=True))
 
 
 def _what_is_kept(run: Run) -> str:
     return f"the checkpoint of step {run.saved_step} is kept" if run.saved_step else "nothing had been saved yet"
 
 
-class DeadEncoder(AbductionError):
-    "Training stopped because no component of the hypothesis was live."
-
-
-def _check_encoder(run: Run, metrics: dict[str, float]) -> None:
-    if metrics["live"] == 0:
-        raise DeadEncoder(
+def _check_encoder(run: Run) -> None:
+    if run.history[-1]["live"] == 0:
+        raise AbductionError(
             f"{run.folder}: the encoder has died by step {run.learner.steps_done}: every pseudo-count is zero, so no "
             f"gradient reaches it; {_what_is_kept(run)}. The usual cause is a KL that outweighs the cross-entropy. "
             "In a new folder, set cross_entropy to summed and prior_delta to 1, lower dirichlet_weight, "
@@ -122,12 +107,10 @@ def train(
     have passed. Ctrl-C and SIGTERM save the run and then raise `KeyboardInterrupt`. Once this call has taken
     `stop_after` seconds, the run is saved and its unfinished model returned.
     """
-    request = make_request(task, files, init, preset, changes)
     _check_arguments(hardware, watch, log_every, save_every, stop_after)
     deadline = math.inf if stop_after is None else time.monotonic() + stop_after
     folder = as_path("out", out)
-    with planned(request, folder) as plan, process_group(hardware.torch_device):
-        _check_batch(plan.recipe)
+    with planned(folder, task, files, init, preset, changes) as plan, process_group(hardware.torch_device):
         learner = plan.learner(hardware)
         with open_run(plan.task, learner, folder, plan.command, plan.source) as run:
             with ExitStack() as stack:
@@ -156,11 +139,3 @@ def _check_arguments(hardware: Any, watch: Any, log_every: Any, save_every: Any,
         check_number("save_every", save_every, float)
     if stop_after not in (None, math.inf):
         check_number("stop_after", stop_after, float)
-
-
-def _check_batch(recipe: Recipe) -> None:
-    parts = recipe.accumulate * process_place().processes
-    if recipe.batch_size % parts:
-        raise AbductionError(
-            f"a batch of {recipe.batch_size} cannot be cut into {parts} equal parts (processes × accumulate)"
-        )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import torch.distributed as dist
@@ -23,22 +23,12 @@ def process_place() -> Place:
     return Place(rank=0, processes=1)
 
 
-def average_over_processes(values: torch.Tensor) -> list[float]:
-    "The mean of every process's `values`, as Python numbers. The host waits here for the device."
-    processes = process_place().processes
-    total = values.clone()
-    if processes > 1:
-        dist.all_reduce(total)
-    return (total / processes).tolist()
-
-
-def same_in_all_processes(number: int, device: torch.device) -> bool:
-    "Does every process hold the same `number`? All get the same answer."
-    extremes = torch.tensor([number, -number], device=device)
-    if process_place().processes > 1:
-        dist.all_reduce(extremes, dist.ReduceOp.MAX)
-    largest, minus_smallest = extremes.tolist()
-    return largest == -minus_smallest
+def from_all_processes(value: Any) -> list[Any]:
+    "Every process's `value`, in the order of their ranks."
+    values = [value] * process_place().processes
+    if len(values) > 1:
+        dist.all_gather_object(values, value)
+    return values
 
 
 def choose_backend(device: torch.device) -> str:

@@ -35,7 +35,7 @@ from abduction_tx.sources import differences, owner_of, source_change
 from abduction_tx.storage import LOCK_FILE, as_path, locked, read_versioned, remove_partial_files, write_atomically
 from abduction_tx.tasks.base import Task
 from abduction_tx.tensor_files import read_tensors
-from abduction_tx.training.processes import process_place, same_in_all_processes
+from abduction_tx.training.processes import from_all_processes, process_place
 from abduction_tx.training.states import COSTS, restore_state, save_state
 from abduction_tx.training.step import Learner
 
@@ -230,7 +230,7 @@ def open_run(task: Task, learner: Learner, folder: Path, command: str, source: d
     try:
         with _claimed(folder, claim) if process_place().rank == 0 else nullcontext():
             run = Run(task, learner, folder, claim)
-            if not same_in_all_processes(learner.steps_done, learner.hardware.torch_device):
+            if len(set(from_all_processes(learner.steps_done))) > 1:
                 raise AbductionError(f"{folder}: the processes found different steps here; use a folder that all share")
             yield run
     except OSError as error:

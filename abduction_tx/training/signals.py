@@ -11,14 +11,10 @@ from contextlib import contextmanager
 def deferred_signals() -> Iterator[list[int]]:
     "Note Ctrl-C and SIGTERM in the list that this yields, so that the loop can stop between steps."
     caught: list[int] = []
-
-    def note(number: int, frame: object) -> None:
-        caught.append(number)
-
     previous = {}
     if threading.current_thread() is threading.main_thread():
         for number in (signal.SIGINT, signal.SIGTERM):
-            previous[number] = signal.signal(number, note)
+            previous[number] = signal.signal(number, lambda number, frame: caught.append(number))
     try:
         yield caught
     finally:

@@ -34,7 +34,7 @@ _KEPT_BY: dict[type, set[str]] = {torch.optim.AdamW: {"step", "exp_avg", "exp_av
 
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-    return {name.removeprefix(prefix): value.clone() for name, value in tensors.items() if name.startswith(prefix)}
+    return {name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)}
 
 
 def _restore_optimizer(optimizer: torch.optim.Optimizer, tensors: dict[str, Tensor], steps_done: int) -> list[Tensor]:
