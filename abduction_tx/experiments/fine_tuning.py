@@ -17,7 +17,7 @@ def fine_tune(model: Model, episode: Episode, steps: int, rate: float) -> Soluti
     "Hold the first guess still, and fit a copy of the decoder to the examples. Stops and chooses as search does."
     batch = prepare(model.task, episode).to(model.device)
     network = deepcopy(model.network)
-    inputs, outputs = batch.inputs[:, : batch.examples], batch.outputs[:, : batch.examples]
+    inputs, outputs = batch.shown()
     hypothesis = network.hypothesise(inputs, outputs).detach()
     weights = [
         weight.requires_grad_() for name, weight in network.named_parameters() if not name.startswith("encoder.")

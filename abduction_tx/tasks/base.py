@@ -91,7 +91,7 @@ class Tokens:
     vectors: Tensor  # [rows, tokens, width]
     bias: Tensor | None = None  # added to self-attention scores; broadcasts to [rows, heads, tokens, tokens]
     present: Tensor | None = None  # [rows, tokens], False for padding, which gets no component in the posterior
-    context: Tensor | None = None  # whatever the adapter's own `read_out` needs
+    context: Any = None  # whatever the adapter's own `read_out` needs
     angles: Tensor | None = None  # [tokens, head size / 2], for rotary positions
 
     def between(self, start: int, stop: int) -> "Tokens":
@@ -153,7 +153,6 @@ class SequenceTokens(Adapter):
         return replace(self.embed(inputs, earlier, for_decoder=True), bias=bias, context=outputs)
 
     def read_out(self, hidden: Tensor, tokens: Tokens) -> Tensor:
-        assert tokens.context is not None
         output_length = tokens.context.shape[-1]
         logits = self.head(hidden[:, -output_length:])
         return logits.to(self.head.weight.dtype).log_softmax(-1)

@@ -89,9 +89,6 @@ def likeliest_rectangle(log_probs: Tensor) -> Tensor:
 class CanvasTokens(Adapter):
     "One token per cell. Canvases come flattened, and are single rows or else `square`."
 
-    wave_speeds: Tensor
-    rotary_speeds: Tensor
-
     def __init__(self, width: int, heads: int, square: bool) -> None:
         super().__init__()
         if width // heads % 4:
@@ -101,8 +98,8 @@ class CanvasTokens(Adapter):
         self.output_features = nn.Linear(_FEATURES + _PLACES, width, bias=False)
         self.head = nn.Linear(width, SYMBOLS + 1)  # the last number is a vote for keeping the input's symbol
         rotary_speeds = torch.logspace(math.log10(math.pi / 2), math.log10(0.07), width // heads // 4)
-        self.register_buffer("rotary_speeds", rotary_speeds, persistent=False)
-        self.register_buffer("wave_speeds", 2 * math.pi / torch.tensor(_PERIODS), persistent=False)
+        self.rotary_speeds = nn.Buffer(rotary_speeds, persistent=False)
+        self.wave_speeds = nn.Buffer(2 * math.pi / torch.tensor(_PERIODS), persistent=False)
 
     def unflatten(self, flat: Tensor) -> Tensor:
         "[canvases, cells, ...] to [canvases, rows, columns, ...]."
@@ -127,7 +124,6 @@ class CanvasTokens(Adapter):
         return Tokens(vectors.to(self.wave_speeds.dtype), context=inputs, angles=self.angles(x))
 
     def read_out(self, hidden: Tensor, tokens: Tokens) -> Tensor:
-        assert tokens.context is not None
         logits, keep = self.head(hidden).to(self.wave_speeds.dtype).split([SYMBOLS, 1], -1)
         return logits.scatter_add(-1, tokens.context[..., None], keep).log_softmax(-1)
 

@@ -21,14 +21,12 @@ _CLASSES = {
     "pattern-sparse": "abduction_tx.tasks.pattern:SparsePattern",
 }
 TASK_NAMES = tuple(_CLASSES)
-_WITHOUT_A_MODEL = ("pattern", "pattern-sparse")
-SHIPPED_TASKS = tuple(name for name in TASK_NAMES if name not in _WITHOUT_A_MODEL)  # each has a model of its name
-BASELINE_NAMES = ("arc-lpn", "arc-deterministic", "arc-decoder-only")  # further shipped models, of the task arc
-SHIPPED_MODELS = (*SHIPPED_TASKS, "arc-plain", *BASELINE_NAMES)  # the folders under pretrained/
+_WITH_A_MODEL = [name for name in TASK_NAMES if not name.startswith("pattern")]
+SHIPPED_MODELS = (*_WITH_A_MODEL, "arc-plain", "arc-lpn", "arc-deterministic", "arc-decoder-only")  # in pretrained/
 
 
 def get_task(name: str) -> "Task":
-    "One of the library's tasks. Those in `SHIPPED_TASKS` have a shipped model of the same name."
+    "One of the library's tasks. All but the two of Pattern have a shipped model of the same name."
     if name not in TASK_NAMES:
         raise AbductionError(f"there is no task {name!r}; use {', '.join(TASK_NAMES)}, or pass a Task object in Python")
     return resolve_name(_CLASSES[name])()

@@ -14,16 +14,13 @@ from abduction_tx.tasks.base import SequenceTokens, Tokens
 _WAVES = 8
 
 
-def _speeds(count: int, slowest: float) -> Tensor:
+def _speeds(count: int) -> Tensor:
     "Angles for each step of position, falling evenly on a log scale from a quarter turn."
-    return torch.logspace(math.log10(math.pi / 2), math.log10(slowest), count)
+    return torch.logspace(math.log10(math.pi / 2), math.log10(0.1), count)
 
 
 class SharedPositionTokens(SequenceTokens):
     "One token per symbol, for rows of any length. With `rotary_size`, heads of that size get rotary positions."
-
-    wave_speeds: Tensor
-    rotary_speeds: Tensor | None
 
     def __init__(self, symbols: int, width: int, rotary_size: int | None) -> None:
         super().__init__()
@@ -35,22 +32,21 @@ class SharedPositionTokens(SequenceTokens):
         for table in (self.encoder_symbols, self.decoder_symbols):
             nn.init.normal_(table.weight, std=0.5)
         self.head = nn.Linear(width, symbols)
-        rotary_speeds = None
-        if rotary_size is not None:
+        self.wave_speeds = nn.Buffer(_speeds(_WAVES), persistent=False)
+        if rotary_size is None:
+            self.rotary_speeds = None
+        else:
             unturned = rotary_size // 5  # pairs of numbers, which can match two tokens however far apart
-            rotary_speeds = F.pad(_speeds(rotary_size // 2 - unturned, 0.1), (0, unturned))
-        self.register_buffer("rotary_speeds", rotary_speeds, persistent=False)
-        self.register_buffer("wave_speeds", _speeds(_WAVES, 0.1), persistent=False)
+            speeds = F.pad(_speeds(rotary_size // 2 - unturned), (0, unturned))
+            self.rotary_speeds = nn.Buffer(speeds, persistent=False)
 
     def embed(self, inputs: Tensor, outputs: Tensor, for_decoder: bool) -> Tokens:
         embed_symbols = self.decoder_symbols if for_decoder else self.encoder_symbols
         embed_positions = self.decoder_positions if for_decoder else self.encoder_positions
         symbols = torch.cat([inputs, outputs + self.output_offset], -1) + 1
         places = [torch.arange(row.shape[-1], device=row.device) for row in (inputs, outputs)]
-        from_nearer_end = torch.cat(
-            [torch.where(2 * place < len(place), place, place - len(place)) for place in places]
-        )
-        phases = from_nearer_end[:, None] * self.wave_speeds
+        from_nearer_end = [torch.where(2 * place < len(place), place, place - len(place)) for place in places]
+        phases = torch.cat(from_nearer_end)[:, None] * self.wave_speeds
         vectors = embed_symbols(symbols) + embed_positions(torch.cat([phases.sin(), phases.cos()], -1))
         if self.rotary_speeds is None:
             return Tokens(vectors)

@@ -21,6 +21,11 @@ _Marks = NDArray[np.bool_]
 PIVOT = 5
 
 
+def _first(marks: _Marks) -> Rows:
+    "The first marked cell of each row: [rows, 1]."
+    return marks.argmax(axis=1, keepdims=True)
+
+
 def _latest(marks: _Marks) -> Rows:
     "For each cell, the nearest marked cell at or before it, or -1."
     cell = np.arange(marks.shape[1])
@@ -29,9 +34,8 @@ def _latest(marks: _Marks) -> Rows:
 
 def _next(marks: _Marks) -> Rows:
     "For each cell, the nearest marked cell at or after it, or the row's length."
-    cell = np.arange(marks.shape[1])
-    backwards = np.where(marks, cell, len(cell))[:, ::-1]
-    return np.minimum.accumulate(backwards, axis=1)[:, ::-1]
+    from_the_end = _latest(marks[:, ::-1])[:, ::-1]
+    return marks.shape[1] - 1 - from_the_end
 
 
 class _Runs(NamedTuple):
@@ -177,15 +181,10 @@ def _remove_shortest(rows: Rows) -> Rows:
 
 
 def _repaint(rows: Rows) -> Rows:
-    colour = _take(rows, _in_longest(rows).argmax(axis=1, keepdims=True))
+    colour = _take(rows, _first(_in_longest(rows)))
     return np.where(rows > 0, colour, 0)
 
 # %% ../../../nbs/2_tasks/1_arc.ipynb #moving-operations
-def _first(marks: _Marks) -> Rows:
-    "The first marked cell of each row: [rows, 1]."
-    return marks.argmax(axis=1, keepdims=True)
-
-
 def _reflect_pivot(rows: Rows) -> Rows:
     pivot = _first(rows == PIVOT)
     return _take(rows, 2 * pivot - np.arange(rows.shape[1]))

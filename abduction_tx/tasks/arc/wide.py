@@ -8,7 +8,7 @@ import torch
 
 from abduction_tx.episodes import Episode
 from abduction_tx.tasks.arc.families import FAMILIES, SHORTEST_ROW, draw_family
-from abduction_tx.tasks.arc.rules import SPLITS, Rows
+from abduction_tx.tasks.arc.rules import SPLITS
 from abduction_tx.tasks.arc.task import EXAMPLES, Arc, draw_pairs
 from abduction_tx.tasks.base import Batch, as_batch, check_pairs
 
@@ -23,13 +23,6 @@ def _draw_length(rng: np.random.Generator) -> int:
     longest = rng.choice([36, 56, _LONGEST], p=[0.68, 0.2, 0.12])
     shortest = SHORTEST_ROW if longest == 36 else 32
     return int(rng.integers(shortest, longest + 1))
-
-
-def _draw_families(families: list[str], length: int, rng: np.random.Generator) -> Rows:
-    "Inputs and outputs [2, episodes, pairs, length]."
-    chance = random.Random(int(rng.integers(2**62)))  # far quicker than numpy for single numbers
-    drawn = np.array([draw_family(family, length, _PAIRS, chance) for family in families], dtype=np.int64)
-    return drawn.reshape(-1, _PAIRS, 2, length).transpose(2, 0, 1, 3)
 
 
 class ArcWide(Arc):
@@ -51,8 +44,10 @@ class ArcWide(Arc):
         our_count = rng.binomial(count, 0.3) if split == "train" and length >= 20 else 0  # ours need room
         rules = rng.choice(list(SPLITS["train"]), our_count).tolist()
         families = rng.choice(_MIXES.get(split, (split,)), count - our_count).tolist()
-        theirs = _draw_families(families, length, rng)
-        ours = draw_pairs(rules, SPLITS["train"], _PAIRS, length, rng)
+        chance = random.Random(int(rng.integers(2**62)))  # far quicker than numpy for single numbers
+        drawn = np.array([draw_family(family, length, _PAIRS, chance) for family in families], dtype=np.int64)
+        theirs = drawn.reshape(-1, _PAIRS, 2, length).transpose(2, 0, 1, 3)
+        ours = draw_pairs(rules, SPLITS["train"], _PAIRS, length, rng)  # both [2, episodes, pairs, length]
         inputs, outputs = torch.from_numpy(np.concatenate([ours, theirs], 1))
         return Batch(inputs, outputs, EXAMPLES, (*rules, *families))
 

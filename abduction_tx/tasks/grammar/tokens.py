@@ -236,9 +236,8 @@ class WordTokens(Adapter):
         token = torch.arange(UNPAIRED + LONGEST, device=inputs.device)
         later_circle = (token > token[:, None]) & (token >= UNPAIRED)
         bias = torch.where(later_circle, MASKED, 0.0)
-        return Tokens(torch.cat([words, circles], 1), bias, context=torch.stack([inputs, outputs]))
+        return Tokens(torch.cat([words, circles], 1), bias, context=(inputs, outputs))
 
     def read_out(self, hidden: Tensor, tokens: Tokens) -> Tensor:
-        assert tokens.context is not None
         inputs, outputs = tokens.context
         return self.readout(hidden[:, UNPAIRED:], inputs, outputs)

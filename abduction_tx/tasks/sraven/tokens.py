@@ -56,8 +56,6 @@ class AlignmentTokens(Adapter):
     "One token for each way of lining up three features. If `isolated`, a token's self-attention sees only itself."
 
     autoregressive = True
-    assignments: Tensor
-    own: Tensor  # [tokens, components]: a 1 at each token's own component; the last component is the prior
 
     def __init__(self, width: int, isolated: bool) -> None:
         super().__init__()
@@ -69,8 +67,9 @@ class AlignmentTokens(Adapter):
         for table in (self.triples, self.doubles, self.encoder_values, self.decoder_values):
             nn.init.normal_(table.weight, std=0.2)  # small, so that what is learned soon outweighs the start
         self.head = nn.Linear(width, VALUES)
-        self.register_buffer("assignments", _assignments(), persistent=False)
-        self.register_buffer("own", torch.eye(FEATURES**3, FEATURES**3 + 1), persistent=False)
+        self.assignments = nn.Buffer(_assignments(), persistent=False)
+        # [tokens, components]: a 1 at each token's own component; the last component is the prior
+        self.own = nn.Buffer(torch.eye(FEATURES**3, FEATURES**3 + 1), persistent=False)
 
     def embed_pairs(self, inputs: Tensor, outputs: Tensor) -> Tokens:
         values = alignment_values(inputs, outputs)
@@ -89,7 +88,6 @@ class AlignmentTokens(Adapter):
         return _ELSEWHERE * (1 - self.own)
 
     def read_out(self, hidden: Tensor, tokens: Tokens) -> Tensor:
-        assert tokens.context is not None
         with torch.autocast(hidden.device.type, enabled=False):  # sums of scores need full precision
             scores = self.head(hidden.to(self.head.weight.dtype))
             return _next_value(scores, tokens.context, self.assignments)
