@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
+import pytest
 import torch
-from toy_task import TINY, Add, distance, gradient, weights
+from toy_task import TINY, Add, distance, gradient, train_toy, weights
 
 from abduction_tx import Batch, Hardware, get_task
 from abduction_tx.models import base
@@ -121,3 +122,10 @@ def test_dropping_the_inputs_tokens_in_the_last_block_changes_nothing():
     in_training = gradient_of(learner, batch)
     learner.network.eval()
     assert distance(gradient_of(learner, batch), in_training) < 1e-5
+
+
+@pytest.mark.parametrize("mode", [torch.inference_mode, torch.no_grad])
+def test_training_works_where_the_caller_has_turned_gradients_off(tmp_path, mode):
+    with mode():
+        found = train_toy(tmp_path / "off")
+    assert torch.equal(weights(found), weights(train_toy(tmp_path / "on")))

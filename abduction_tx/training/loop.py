@@ -82,6 +82,7 @@ def _check_encoder(run: Run) -> None:
         )
 
 
+@torch.inference_mode(False)  # which also turns gradients on
 def train(
     task: Task | str | Iterable[Episode] | None = None,
     out: str | Path | None = None,

@@ -3,6 +3,7 @@
 A bundle is the run's own folder, with `checks.json` and `training.json` in its folder `records`.
 """
 
+import threading
 import time
 import traceback
 from dataclasses import asdict, dataclass, replace
@@ -11,6 +12,7 @@ from statistics import median
 from typing import Any
 
 import torch
+from tqdm import tqdm
 
 from abduction_tx.experiments.gpu.checks import CHECKS, Results, Trial
 from abduction_tx.hardware import describe_hardware
@@ -18,6 +20,8 @@ from abduction_tx.marking import Mark, add_up, mark_episodes
 from abduction_tx.records import read_record, write_record
 from abduction_tx.solving import load
 from abduction_tx.training.runs import read_metrics
+
+tqdm.set_lock(threading.RLock())  # its own lock is a semaphore, which a stage that is ended would leave behind
 
 NOT_REACHED = {"outcome": "not reached", "reason": "the next call will try it"}
 SCORED_EPISODES = 512  # or as many as there is time for
