@@ -175,9 +175,14 @@ def confidence_tested() -> Table:
 
 
 def confidence_fitted() -> Table:
-    rows = [facts(f"confidence/{name}") | {"name": name} for name in SHIPPED_MODELS]
-    columns = {"Model": "`{name}`", "At 0.8 or more": "{confident:,}", "Right among those": "{right_if_confident:.1%}"}
-    return filled("confidence", columns, rows)
+    rows = []
+    for name in SHIPPED_MODELS:
+        for search, fit in results(f"confidence/{name}")["by_search"].items():
+            overall = [str(fit["answers"]), f"{fit['mean_confidence']:.1%}", f"{fit['accuracy']:.1%}"]
+            sure = [str(fit["confident"]), f"{fit['right_if_confident']:.1%}" if fit["confident"] else ""]
+            rows.append([f"`{name}`", search, *overall, *sure])
+    header = ["Model", "Search", "Answers", "Mean confidence", "Right", "At 0.8 or more", "Right among those"]
+    return Table("confidence", header, rows, text_columns=2)
 
 
 def tpr_errors() -> Table:
