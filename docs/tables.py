@@ -263,7 +263,7 @@ def own_files() -> Table:
     tuning = results("own-files/tuning")
     rows = [
         [f"`{tuning['rule']}`, before", SCORE.format(**tuning["before"])],
-        [f"After {minutes('own-files/tuning'):.1f} core-minutes of fine-tuning", SCORE.format(**tuning["after"])],
+        ["After fine-tuning", SCORE.format(**tuning["after"])],
     ]
     for run in results("own-files/memory")["runs"]:
         rows.append([f"Peak memory with {run['episodes']:,} episodes", f"{run['peak_mib']:.0f} MiB"])
