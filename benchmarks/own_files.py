@@ -1,4 +1,4 @@
-"""What fine-tuning `rows` buys on a rule that it often fails, and the memory of training on longer files. Needs Linux."""
+"""What fine-tuning `rows` buys on an odd rule, and the memory of training on longer files. Needs Linux."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
