@@ -1,6 +1,6 @@
 """Episodes a second in training on one CPU thread, against the first release in the same run. Needs git.
 
-Each arm takes the same steps in a process of its own. The first of them, which include any compiling, are timed apart.
+Each arm has a process of its own, and they take turns at the same steps, so that a machine's drift falls on all alike.
 """
 
 import json
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tarfile
 import time
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -24,48 +25,65 @@ from abduction_tx.training.step import Learner
 ROOT = Path(__file__).resolve().parent.parent
 RELEASE = "19889d4"
 PRESETS = {"rows": "cpu", "arc-short": "plain", "grids": "cpu"}
-STEPS, WARM_UP, LAST = 200, 60, 20
+STEPS, WARM_UP, TURN = 200, 60, 5  # the steps of the warm-up, which include any compiling, are timed apart
 
 
-def measure(name: str, compile: bool) -> dict[str, Any]:
-    "With whichever version of the package this process has imported."
+def serve(name: str, compile: bool) -> None:
+    "Take a turn for each line of standard input, with whichever version of the package this process has imported."
     keep_freed_memory()
     torch.set_num_threads(1)
     task = get_task(name)
     learner = Learner(task, make_recipe(task, PRESETS[name]), Hardware("cpu", compile=compile))
-    times, episodes, losses = [time.perf_counter()], [], []
-    for step in range(STEPS):
-        parts = learner.parts[step]
-        losses.append(float(learner.step(parts)[0]))
-        episodes.append(len(parts[0].inputs))
-        times.append(time.perf_counter())
+    for _ in sys.stdin:
+        steps = []
+        for _ in range(TURN):
+            began = time.perf_counter()
+            parts = learner.parts[learner.steps_done]
+            loss = float(learner.step(parts)[0])
+            steps.append({"seconds": time.perf_counter() - began, "episodes": len(parts[0].inputs), "loss": loss})
+        print(json.dumps(steps), flush=True)
+
+
+def start(package: Path, name: str, cache: Path, compile: bool = False) -> "subprocess.Popen[str]":
+    command = [sys.executable, "-c", f"import training_speed; training_speed.serve({name!r}, {compile})"]
+    variables = os.environ | {"PYTHONPATH": str(package), "TORCHINDUCTOR_CACHE_DIR": str(cache)}
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=ROOT / "benchmarks", env=variables)
+
+
+def summary(steps: list[dict[str, float]]) -> dict[str, float]:
+    timed = steps[WARM_UP:]
     return {
-        "episodes_a_second": sum(episodes[WARM_UP:]) / (times[-1] - times[WARM_UP]),
-        "warm_up_seconds": times[WARM_UP] - times[0],
-        "loss": fmean(losses[-LAST:]),
-        "precision": str(learner.hardware.dtype).removeprefix("torch."),
+        "episodes_a_second": sum(step["episodes"] for step in timed) / sum(step["seconds"] for step in timed),
+        "warm_up_seconds": sum(step["seconds"] for step in steps[:WARM_UP]),
+        "loss": fmean(step["loss"] for step in steps[-20:]),
     }
 
 
-def arm(package: Path, name: str, compile: bool = False) -> dict[str, Any]:
-    code = f"import json, training_speed; print(json.dumps(training_speed.measure({name!r}, {compile})))"
-    with TemporaryDirectory() as cache:  # so that compiling starts from nothing
-        variables = os.environ | {"PYTHONPATH": str(package), "TORCHINDUCTOR_CACHE_DIR": cache}
-        return json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "benchmarks", env=variables))
+def compare(name: str, released: Path) -> dict[str, Any]:
+    cache = released / f"cache-{name}"  # so that compiling starts from nothing
+    arms = {"released": start(released, name, cache), "eager": start(ROOT, name, cache)}
+    arms["compiled"] = start(ROOT, name, cache, compile=True)
+    steps: dict[str, list[dict[str, float]]] = {kind: [] for kind in arms}
+    for _, (kind, process) in product(range(STEPS // TURN), arms.items()):
+        assert process.stdout is not None
+        print(file=process.stdin, flush=True)
+        steps[kind] += json.loads(process.stdout.readline())
+    for process in arms.values():
+        process.communicate()
+    results = {kind: summary(each) for kind, each in steps.items()}
+    speed = results["released"]["episodes_a_second"]
+    return {kind: each | {"ratio": each["episodes_a_second"] / speed} for kind, each in results.items()}
 
 
 if __name__ == "__main__":
     from harness import record, results_folder
 
     folder = results_folder(__doc__) / "benchmark"
-    results = {}
     with TemporaryDirectory() as scratch:
         subprocess.run(["git", "archive", "-o", f"{scratch}/old.tar", RELEASE, "abduction_tx"], cwd=ROOT, check=True)
         with tarfile.open(f"{scratch}/old.tar") as archive:
             archive.extractall(scratch, filter="data")
-        for name in PRESETS:
-            arms = {"released": arm(Path(scratch), name), "eager": arm(ROOT, name), "compiled": arm(ROOT, name, True)}
-            speed = arms["released"]["episodes_a_second"]
-            results[name] = {kind: each | {"ratio": each["episodes_a_second"] / speed} for kind, each in arms.items()}
-            print(name, results[name], flush=True)
-    record(folder / "training.json", results, STEPS, release=RELEASE, presets=PRESETS, warm_up=WARM_UP)
+        results = {name: compare(name, Path(scratch)) for name in PRESETS}
+    precision = str(Hardware("cpu").dtype).removeprefix("torch.")
+    record(folder / "training.json", results, STEPS, release=RELEASE, presets=PRESETS, precision=precision)

@@ -15,7 +15,7 @@ TRIAL = Trial(Hardware("cpu"), "paper", TINY)
 @pytest.mark.parametrize("name", CHECKS)
 def test_a_check_passes_or_says_why_it_is_skipped(name, monkeypatch):
     compile = torch.nn.Module.compile
-    monkeypatch.setattr(torch.nn.Module, "compile", lambda block: compile(block, backend="eager"))  # needs no compiler
+    monkeypatch.setattr(torch.nn.Module, "compile", lambda block, dynamic: compile(block, backend="eager"))
     monkeypatch.setattr(checks, "SHIPPED_MODELS", ("arc-short",))
     results = CHECKS[name](TRIAL)
     assert ("reason" in results) == (results.get("outcome") == "skipped") == (name in ("no-wait", "full-arc"))
@@ -44,13 +44,13 @@ def test_a_resumed_run_that_forgot_its_optimiser_fails(monkeypatch):
 def test_a_wrong_attention_kernel_fails(name, monkeypatch):
     attend = torch.nn.functional.scaled_dot_product_attention
     monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", lambda *a, **k: 2 * attend(*a, **k))
-    monkeypatch.setattr(torch.nn.Module, "compile", lambda block: None)
+    monkeypatch.setattr(torch.nn.Module, "compile", lambda block, dynamic: None)
     with pytest.raises(AbductionError, match="away from the reference"):
         CHECKS[name](TRIAL)
 
 
 def test_compiling_nothing_fails(monkeypatch):
-    monkeypatch.setattr(torch.nn.Module, "compile", lambda block: None)
+    monkeypatch.setattr(torch.nn.Module, "compile", lambda block, dynamic: None)
     with pytest.raises(AbductionError, match="nothing was compiled"):
         CHECKS["compile-absolute"](TRIAL)
 

@@ -105,6 +105,7 @@ class Adapter(nn.Module):
     "The part of a network that belongs to a task: embeddings, position bias and readout."
 
     autoregressive = False  # does `embed_queries` look at earlier output symbols?
+    many_shapes = False  # do batches differ in shape from step to step? Then they are compiled for all at once.
     search: dict[str, Any] = {}  # the fields of the search configuration that these tokens change
 
     def embed_pairs(self, inputs: Tensor, outputs: Tensor) -> Tokens:

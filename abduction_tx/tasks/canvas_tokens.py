@@ -89,6 +89,8 @@ def likeliest_rectangle(log_probs: Tensor) -> Tensor:
 class CanvasTokens(Adapter):
     "One token per cell. Canvases come flattened, and are single rows or else `square`."
 
+    many_shapes = True
+
     def __init__(self, width: int, heads: int, square: bool) -> None:
         super().__init__()
         if width // heads % 4:
@@ -121,7 +123,8 @@ class CanvasTokens(Adapter):
     def embed_queries(self, inputs: Tensor, outputs: Tensor) -> Tokens:
         x = self.unflatten(inputs)
         vectors = self.input_features(_describe(x, _related(x), self.wave_speeds))
-        return Tokens(vectors.to(self.wave_speeds.dtype), context=inputs, angles=self.angles(x))
+        vectors = vectors.to(self.wave_speeds.dtype, copy=True)  # a view would be compiled for separately
+        return Tokens(vectors, context=inputs, angles=self.angles(x))
 
     def read_out(self, hidden: Tensor, tokens: Tokens) -> Tensor:
         logits, keep = self.head(hidden).to(self.wave_speeds.dtype).split([SYMBOLS, 1], -1)

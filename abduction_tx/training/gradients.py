@@ -48,7 +48,7 @@ def _speed_up(objective: Objective, hardware: Hardware) -> nn.Module:
     "The objective, compiled if that was asked for, and joined to any other processes."
     if hardware.compile:
         for block in blocks_of(objective.network):
-            block.compile()
+            block.compile(dynamic=objective.network.adapter.many_shapes or None)
     return DistributedDataParallel(objective) if process_place().processes > 1 else objective
 
 # %% ../../nbs/3_models/5_gpu_training.ipynb #pieces
