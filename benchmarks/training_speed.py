@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
+from torch._dynamo.utils import counters  # torch has no public count of the graphs that it compiled
 
 from abduction_tx import Hardware, get_task
 from abduction_tx.hardware import keep_freed_memory
@@ -25,7 +26,7 @@ from abduction_tx.training.step import Learner
 ROOT = Path(__file__).resolve().parent.parent
 RELEASE = "19889d4"
 PRESETS = {"rows": "cpu", "arc-short": "plain", "grids": "cpu"}
-STEPS, WARM_UP, TURN = 200, 60, 5  # the steps of the warm-up, which include any compiling, are timed apart
+STEPS, TURN = 200, 5
 
 
 def serve(name: str, compile: bool) -> None:
@@ -37,10 +38,12 @@ def serve(name: str, compile: bool) -> None:
     for _ in sys.stdin:
         steps = []
         for _ in range(TURN):
+            graphs = counters["stats"]["unique_graphs"]
             began = time.perf_counter()
             parts = learner.parts[learner.steps_done]
             loss = float(learner.step(parts)[0])
-            steps.append({"seconds": time.perf_counter() - began, "episodes": len(parts[0].inputs), "loss": loss})
+            step = {"seconds": time.perf_counter() - began, "episodes": len(parts[0].inputs), "loss": loss}
+            steps.append(step | {"compiled": counters["stats"]["unique_graphs"] > graphs})
         print(json.dumps(steps), flush=True)
 
 
@@ -51,11 +54,11 @@ def start(package: Path, name: str, cache: Path, compile: bool = False) -> "subp
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=ROOT / "benchmarks", env=variables)
 
 
-def summary(steps: list[dict[str, float]]) -> dict[str, float]:
-    timed = steps[WARM_UP:]
+def summary(steps: list[dict[str, float]], untimed: set[int]) -> dict[str, float]:
+    timed = [step for number, step in enumerate(steps) if number not in untimed]
     return {
         "episodes_a_second": sum(step["episodes"] for step in timed) / sum(step["seconds"] for step in timed),
-        "warm_up_seconds": sum(step["seconds"] for step in steps[:WARM_UP]),
+        "compiling_seconds": sum(step["seconds"] for step in steps if step["compiled"]),
         "loss": fmean(step["loss"] for step in steps[-20:]),
     }
 
@@ -71,7 +74,8 @@ def compare(name: str, released: Path) -> dict[str, Any]:
         steps[kind] += json.loads(process.stdout.readline())
     for process in arms.values():
         process.communicate()
-    results = {kind: summary(each) for kind, each in steps.items()}
+    untimed = {number for number, step in enumerate(steps["compiled"]) if step["compiled"]}  # in every arm
+    results = {kind: summary(each, untimed) for kind, each in steps.items()}
     speed = results["released"]["episodes_a_second"]
     return {kind: each | {"ratio": each["episodes_a_second"] / speed} for kind, each in results.items()}
 
