@@ -1,13 +1,21 @@
 """`Pair` and `Episode`: a puzzle's examples, its queries, and what kind of puzzle it is."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from abduction_tx.errors import AbductionError
 
-Item = tuple[Any, ...]  # a row of colours, a sentence of words, or a grid as a tuple of rows
+Symbol = int | str  # a colour is a whole number from 0 to 9
+Item = tuple[Any, ...]  # a row of symbols, or a grid as a tuple of rows
 Kind = Literal["rows", "words", "raven", "grids"]
+
+
+def characters(text: str) -> tuple[str, ...]:
+    "As people count them: a flag, or a letter with its accents, is one."
+    import regex  # here, since training does without it
+
+    return tuple(regex.findall(r"\X", text))
 
 
 def _freeze(item: Any) -> Any:
@@ -47,6 +55,7 @@ class Episode:
     examples: tuple[Pair, ...]
     queries: tuple[Pair, ...]
     id: str = ""
+    text: bool = field(default=False, compare=False)  # are the items running text, whose words may be spelt out?
 
     def __post_init__(self) -> None:
         for name in ("examples", "queries"):
@@ -69,16 +78,14 @@ class Episode:
 
     @property
     def kind(self) -> Kind:
-        "Rows of colours, words, a Raven's matrix (two panels give a third), or other grids. Answers have no say."
+        "Rows of numbers, words, a Raven's matrix (two panels give a third), or other grids. Answers have no say."
         inputs = [pair.input for pair in (*self.examples, *self.queries)]
         outputs = [pair.output for pair in self.examples]
-        if any(map(_has_words, inputs + outputs)):
-            return "words"
+        has_words = any(map(_has_words, inputs + outputs))
         if all(_height(item) == 1 for item in inputs + outputs):
-            return "rows"
-        if all(_height(item) == 2 for item in inputs) and all(_height(item) == 1 for item in outputs):
-            return "raven"
-        return "grids"
+            return "words" if has_words else "rows"
+        two_give_one = all(_height(item) == 2 for item in inputs) and all(_height(item) == 1 for item in outputs)
+        return "raven" if two_give_one and not has_words else "grids"
 
     def canonical(self) -> "Episode":
         "What a solver may know: no answers, and the examples in a fixed order, since floating-point sums depend on it."
