@@ -236,6 +236,18 @@ def race() -> Table:
     return Table("arc-short/race.json", ["Preset", "Episodes to half right", "Seconds", "Sooner"], rows)
 
 
+def training_speed() -> Table:
+    rows = [arms | {"task": task} for task, arms in results("benchmark/training").items()]
+    columns = {
+        "Task": "`{task}`",
+        "Episodes a second": "{eager[episodes_a_second]:.0f}",
+        "Against the release": "{eager[ratio]:.2f}×",
+        "With `--compile`": "{compiled[ratio]:.2f}×",
+        "Seconds of compiling": "{compiled[compiling_seconds]:.0f}",
+    }
+    return filled("benchmark/training.json", columns, rows)
+
+
 def search_speed() -> Table:
     arms = named(results("benchmark/search")["arms"] | results("benchmark/memory")["arms"])
     columns = {"Seconds": "{seconds:.1f}", "Solved": "{solved:.1%}", "Peak memory (MiB)": "{peak_megabytes:.0f}"}
@@ -383,6 +395,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "arc-recipes": lambda: scores("arc/recipes", "Change", ARC_RECIPES),
     "arc-wide": lambda: scores("arc-wide", "With gradient search", ARC_WIDE),
     "search-speed": search_speed,
+    "training-speed": training_speed,
     "budgets": budgets,
     "table-1": lambda: comparison("table-1", "1-D ARC"),
     "table-2-1": lambda: comparison("table-2", "SRAVEN 1%"),
