@@ -9,8 +9,12 @@ if TYPE_CHECKING:
     from abduction_tx.errors import AbductionError as AbductionError
     from abduction_tx.evaluation import evaluate as evaluate
     from abduction_tx.hardware import Hardware as Hardware
+    from abduction_tx.hypothesis import Hypothesis as Hypothesis
     from abduction_tx.io.files import read_episodes as read_episodes
     from abduction_tx.io.files import write_episodes as write_episodes
+    from abduction_tx.models.base import Network as Network
+    from abduction_tx.search.answers import Found as Found
+    from abduction_tx.search.base import Search as Search
     from abduction_tx.solutions import Solution as Solution
     from abduction_tx.solving import Model as Model
     from abduction_tx.solving import load as load
@@ -23,9 +27,13 @@ _MODULES = {
     "AbductionError": "errors",
     "Batch": "tasks.base",
     "Episode": "episodes",
+    "Found": "search.answers",
     "Hardware": "hardware",
+    "Hypothesis": "hypothesis",
     "Model": "solving",
+    "Network": "models.base",
     "Pair": "episodes",
+    "Search": "search.base",
     "Solution": "solutions",
     "Task": "tasks.base",
     "evaluate": "evaluation",

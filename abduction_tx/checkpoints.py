@@ -17,11 +17,13 @@ from abduction_tx.config import check_number
 from abduction_tx.errors import AbductionError
 from abduction_tx.models.base import Network
 from abduction_tx.models.config import ModelConfig
-from abduction_tx.models.registry import build_network
+from abduction_tx.models.registry import ARCHITECTURES, arch_name, build_network
+from abduction_tx.nvib.dirichlet import Mixture
 from abduction_tx.progress import note
+from abduction_tx.search.answers import Library
 from abduction_tx.sources import differences, owner_of, upgrade_recipe
 from abduction_tx.storage import as_path, read_versioned, shipped_folder, write_together, writing
-from abduction_tx.tasks.base import Batch, Task
+from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.registry import SHIPPED_MODELS, TASK_NAMES, get_task
 from abduction_tx.tasks.words import Vocabulary, Words
 from abduction_tx.tensor_files import checksum, pack_tensors, read_tensors
@@ -36,6 +38,7 @@ STATE_FILE = "state.safetensors"
 _ENTRIES = {"task": str, "recipe": dict, "command": str, "cost": dict, "library": dict | None}
 _OPTIONAL_ENTRIES = dict.fromkeys(("source", "search", "held_out", "calibration"), dict)
 _SEALED_ENTRIES = ("calibration", "library", "held_out")  # since format 5
+_LIBRARY_TENSORS = ("library/vectors", "library/log_weights")  # beside the weights
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Checkpoint:
     network: Network
     task: Task
     info: dict[str, Any]  # "recipe", "command" and "cost", and any "source", "held_out", "search" and "calibration"
-    library: Batch | None = None  # one training episode per rule, for chained hypotheses
+    library: Library | None = None  # the hypotheses that it can chain
 
 
 def model_folder(model: str | Path) -> Path:
@@ -105,6 +108,18 @@ def _choose_task(folder: Path, description: dict[str, Any], given: Task | None) 
     return given
 
 
+def _choose_arch(folder: Path, name: Any, given: type[Network] | None) -> str:
+    if given is None and name not in tuple(ARCHITECTURES):
+        raise AbductionError(f"{folder}: its architecture is {name!r}; load it in Python and pass that class as arch=")
+    if given is not None and arch_name(given) != name:
+        raise AbductionError(f"{folder}: mismatched architecture: it is {name!r}, not {arch_name(given)!r}")
+    return name if given is None else arch_name(given)
+
+
+def _of_the_network(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name: tensor for name, tensor in tensors.items() if name not in _LIBRARY_TENSORS}
+
+
 def _read_network(task: Task, recipe: dict[str, Any], weights: dict[str, Tensor]) -> Network:
     "Sizes are checked against the weights first, so that a damaged file cannot ask for all the memory there is."
     config = ModelConfig(**{field.name: recipe[field.name] for field in fields(ModelConfig)})
@@ -117,14 +132,18 @@ def _read_network(task: Task, recipe: dict[str, Any], weights: dict[str, Tensor]
     return network.requires_grad_(False).eval()
 
 
-def _read_library(stored: dict[str, Any], task: Task) -> Batch:
+def _read_library(stored: dict[str, Any], tensors: dict[str, Tensor], network: Network, task: Task) -> Library:
+    "An older library holds an episode for each hypothesis, which the network reads again."
+    if "names" in stored:
+        hypotheses = Mixture(*(tensors[name] for name in _LIBRARY_TENSORS))
+        return Library(hypotheses.to(torch.float32), tuple(stored["names"]))
     symbols = torch.tensor([stored["inputs"], stored["outputs"]], dtype=torch.long)
     inputs, outputs = symbols  # each [rules, pairs, length]
     if inputs.ndim != 3 or len(inputs) != len(stored["rules"]) or inputs.shape[-1] > task.input_length:
         raise ValueError("the library has the wrong shape")
     if symbols.min() < 0 or symbols.max() >= task.symbols:
         raise ValueError("the library does not fit the task")
-    return Batch(inputs, outputs, examples=inputs.shape[1], rules=tuple(map(str, stored["rules"])))
+    return Library(network.hypothesise(inputs, outputs), tuple(map(str, stored["rules"])))
 
 
 def task_as_trained(task: Task, info: dict[str, Any]) -> Task:
@@ -134,8 +153,8 @@ def task_as_trained(task: Task, info: dict[str, Any]) -> Task:
     return task.variant(search=task.search | {"views": 1}) if never_saw_views or better_without else task
 
 
-def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
-    "A shipped model by name, or a folder. A model of a task of your own needs that `task`."
+def load_checkpoint(model: str | Path, task: Task | None = None, arch: type[Network] | None = None) -> Checkpoint:
+    "A shipped model by name, or a folder. A `task` or an `arch` of your own must be passed."
     folder = model_folder(model)
     if not os.path.isfile(folder / DESCRIPTION_FILE):
         raise AbductionError(f"{model}: not a model; use {', '.join(SHIPPED_MODELS)}, or a folder with a model.json")
@@ -144,13 +163,14 @@ def load_checkpoint(model: str | Path, task: Task | None = None) -> Checkpoint:
     description = read_description(folder)
     weights = _read_weights(folder, description)  # first, since their seal vouches for any vocabulary
     task = _choose_task(folder, description, task)
-    recipe = description["recipe"]
+    recipe = description["recipe"] | {"arch": _choose_arch(folder, description["recipe"]["arch"], arch)}
     try:
         calibration_of(description)
         check_number("seed", recipe["seed"])
         task = task_as_trained(task.seeded(recipe["seed"]), description)
-        network = _read_network(task, recipe, weights)
-        library = None if description["library"] is None else _read_library(description["library"], task)
+        network = _read_network(task, recipe, _of_the_network(weights))
+        stored = description["library"]
+        library = None if stored is None else _read_library(stored, weights, network, task)
     except KeyError as error:
         raise _mismatch(folder, f"it lacks {error}") from error
     except (AttributeError, TypeError, ValueError, OverflowError) as error:
@@ -175,10 +195,11 @@ def _write_files(folder: Path, description: dict[str, Any], weights: dict[str, T
 def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     "Write the two files into a folder that is known to be ours."
     description = checkpoint.info | {"task": checkpoint.task.name, "library": None}
+    tensors = dict(checkpoint.network.state_dict())
     if (library := checkpoint.library) is not None:
-        stored = {"rules": library.rules, "inputs": library.inputs.tolist(), "outputs": library.outputs.tolist()}
-        description["library"] = stored
-    _write_files(folder, description, checkpoint.network.state_dict())
+        description["library"] = {"names": library.names}
+        tensors |= zip(_LIBRARY_TENSORS, (library.hypotheses.vectors, library.hypotheses.log_weights), strict=True)
+    _write_files(folder, description, tensors)
 
 
 def set_calibration(folder: Path, calibration: dict[str, float]) -> None:
@@ -193,7 +214,7 @@ def holds_weights(folder: Path, network: Network) -> bool:
         weights, _ = read_tensors(folder / WEIGHTS_FILE)
     except AbductionError:
         return False
-    return checksum(weights, {}) == checksum(network.state_dict(), {})
+    return checksum(_of_the_network(weights), {}) == checksum(network.state_dict(), {})
 
 
 def save_checkpoint(checkpoint: Checkpoint, folder: str | Path) -> None:

@@ -23,6 +23,12 @@ def option(
     return field(default=default, metadata=metadata)
 
 
+class PassedClass(str):
+    "The name of a class that the caller passed. It is stored as a name, and is a choice beside those of any table."
+
+    value: type
+
+
 def options_of(config: Any) -> list[Field[Any]]:
     "The fields of a configuration, or of its class, that `option` made."
     return [setting for setting in fields(config) if "help" in setting.metadata]
@@ -50,7 +56,7 @@ def check_options(config: Any) -> None:
     for setting in options_of(config):
         value = getattr(config, setting.name)
         choices = choices_of(setting)
-        if choices and value not in choices:
+        if choices and value not in choices and not isinstance(value, PassedClass):
             raise AbductionError(f"{setting.name} is {value!r}; use {' or '.join(choices)}")
         if setting.type is str and not isinstance(value, str):
             raise AbductionError(f"{setting.name} is {value!r}; use a name")

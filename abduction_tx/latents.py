@@ -21,8 +21,7 @@ from torch import Tensor
 from .episodes import Episode
 from .errors import AbductionError
 from .nvib.dirichlet import Mixture
-from .search.answers import rows_at_once
-from .search.gradient import gradient_search
+from .search.answers import join, rows_at_once
 from .solving import Model, prepare
 from .tasks.base import Batch, Task
 
@@ -64,8 +63,8 @@ def encode_episodes(model: Model, episodes: Sequence[Episode], steps: int = 0) -
         outputs = torch.cat([batches[place].outputs[:, :examples] for place in places])
         hypothesis = model.network.hypothesise(inputs, outputs)
         if steps:
-            config = model.solver("gradient", steps=steps).search.config
-            hypothesis = gradient_search(model.network, hypothesis, inputs, outputs, config).hypothesis
+            found = model.solver("gradient", steps=steps).search(model.network, hypothesis, inputs, outputs)
+            hypothesis = join([each.hypothesis for each in found])
         vectors.update(zip(places, expected_vectors(hypothesis).cpu(), strict=True))
     rules = tuple(episode.id.partition("#")[0] for episode in episodes)  # a file's episodes are named rule#1, rule#2
     return Latents(torch.stack([vectors[place] for place in sorted(vectors)]), rules)

@@ -1,9 +1,9 @@
 """`Solution`: the voters' answers in an episode's own terms, with the reasons to believe or to doubt them."""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import combinations
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from torch import Tensor
@@ -11,12 +11,11 @@ from torch import Tensor
 from abduction_tx.checkpoints import Checkpoint
 from abduction_tx.confidence import GUESS, NO_ANSWER, Signs, calibration_of, confidence, signs_of
 from abduction_tx.episodes import Episode, Item, Pair
-from abduction_tx.nvib.dirichlet import Mixture
+from abduction_tx.hypothesis import UNNAMED, Frame, Hypothesis, Part
 from abduction_tx.search.chain import OWN, REFINED
 from abduction_tx.search.options import Voting
 from abduction_tx.search.voting import Voter, rank
 from abduction_tx.tasks.base import Task
-from abduction_tx.tasks.views import View
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,7 @@ class Solution:
     warnings: tuple[str, ...]  # reasons to distrust the predictions, such as a word that no example shows
     search: str
     steps: int  # gradient steps taken, in all views
-    hypotheses: tuple[Mixture, ...] = field(repr=False, compare=False)  # for the first query: one, or a chain's
-    view: View = field(repr=False)  # of the episode, to which `hypotheses` apply
+    hypothesis: Hypothesis = field(repr=False, compare=False)  # the one behind the first prediction
     signs: tuple[Signs, ...] = field(repr=False, compare=False)  # from which the confidence was estimated
 
     @property
@@ -75,9 +73,16 @@ def _chain_names(task: Task, known: Episode, voter: Voter) -> tuple[str, ...]:
         after = _items(task, known, voter, rows)[: len(before)]
         rule = name.removesuffix(REFINED)
         apt = rule == OWN or all(map(partial(task.follows, rule), before, after))
-        names.append(name if apt else "an unnamed step")
+        names.append(name if apt else UNNAMED)
         before = after
     return tuple(names)
+
+
+def _hypothesis(checkpoint: Checkpoint, known: Episode, voter: Voter) -> Hypothesis:
+    found = voter.answer.found
+    mixtures = tuple(mixture[0] for mixture in (*found.before, found.hypothesis))
+    names = _chain_names(checkpoint.task, known, voter) or ("",) * len(mixtures)
+    return Hypothesis(checkpoint, (Part(Frame(known, voter.view), mixtures, names),))
 
 
 def _contradictions(episode: Episode) -> list[str]:
@@ -120,9 +125,7 @@ def _reply(checkpoint: Checkpoint, known: Episode, voters: list[Voter], number: 
     return _Reply(tuple(dict.fromkeys(answers))[: voting.attempts], chance, doubts, between, False, winner, signs)
 
 
-def make_solution(
-    checkpoint: Checkpoint, episode: Episode, voters: list[Voter], search: str, voting: Voting = Voting()
-) -> Solution:
+def _voted(checkpoint: Checkpoint, episode: Episode, voters: list[Voter], search: str, voting: Voting) -> Solution:
     "Each query goes to the answer that the `voters` find likeliest."
     task, known = checkpoint.task, episode.canonical()
     replies = [_reply(checkpoint, known, voters, number, voting) for number in range(len(known.queries))]
@@ -131,7 +134,6 @@ def make_solution(
     explains = not _mistakes(fitted)
     chains = [reply.voter for reply in replies if reply.voter.answer.found.names and not reply.from_example]
     doubts = [f"query {number}: {doubt}" for number, reply in enumerate(replies, 1) for doubt in reply.doubts]
-    found = winners[0].answer.found
     return Solution(
         episode,
         predictions=tuple(reply.attempts[0] for reply in replies),
@@ -147,7 +149,39 @@ def make_solution(
         warnings=(*_contradictions(episode), *doubts),
         search=search,
         steps=sum(voter.answer.found.steps for voter in voters),
-        hypotheses=tuple(mixture[0] for mixture in (*found.before, found.hypothesis)),
-        view=winners[0].view,
+        hypothesis=_hypothesis(checkpoint, known, winners[0]),
         signs=tuple(reply.signs for reply in replies),
     )
+
+
+def _stages(start: Hypothesis, item: Item) -> list[Item]:
+    "An input, and what each step but the last in turn makes of it."
+    return list(accumulate(start.steps[:-1], lambda item, step: step(item), initial=item))
+
+
+def before_last_step(start: Hypothesis, episode: Episode) -> Episode:
+    "The episode that is left for the last step of `start`."
+
+    def moved(pairs: tuple[Pair, ...]) -> tuple[Pair, ...]:
+        return tuple(Pair(_stages(start, pair.input)[-1], pair.output) for pair in pairs)
+
+    return replace(episode, examples=moved(episode.examples), queries=moved(episode.queries))
+
+
+def make_solution(
+    checkpoint: Checkpoint,
+    episode: Episode,
+    voters: list[Voter],
+    search: str,
+    voting: Voting = Voting(),
+    start: Hypothesis | None = None,
+) -> Solution:
+    "The `voters`' solution. After a `start` of several steps they found only the end of it."
+    if start is None or len(start.steps) == 1:
+        return _voted(checkpoint, episode, voters, search, voting)
+    end = _voted(checkpoint, before_last_step(start, episode), voters, search, voting)
+    hypothesis = reduce(Hypothesis.then, [*start.steps[:-1], end.hypothesis])
+    queries = zip(episode.queries, end.intermediates, strict=True)
+    intermediates = tuple((*_stages(start, query.input)[1:], *later) for query, later in queries)
+    chain = tuple(step.name or UNNAMED for step in hypothesis.steps)
+    return replace(end, episode=episode, hypothesis=hypothesis, intermediates=intermediates, chain=chain)

@@ -13,15 +13,18 @@ from typing import Any
 import torch
 
 from abduction_tx.checkpoints import Checkpoint, load_checkpoint, save_checkpoint
-from abduction_tx.episodes import Episode
+from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import choose_device
+from abduction_tx.hypothesis import Hypothesis, read_hypothesis
+from abduction_tx.models.base import Network
 from abduction_tx.models.blocks import fuse_attention
 from abduction_tx.progress import Bar, progress_bar
-from abduction_tx.search.views import episodes_at_once, solve_views
+from abduction_tx.search.base import Search
+from abduction_tx.search.views import episodes_at_once, solve_views, vote
 from abduction_tx.search.voting import Voter
-from abduction_tx.solutions import Solution, make_solution
-from abduction_tx.solver import Solver, make_solver
+from abduction_tx.solutions import Solution, before_last_step, make_solution
+from abduction_tx.solver import Solver, StartingFrom, make_solver
 from abduction_tx.tasks.base import Batch, Task
 
 
@@ -45,6 +48,11 @@ def prepare(task: Task, episode: Episode) -> Batch:
     return task.encode(known)
 
 
+def _as_episode(examples: Any) -> Episode:
+    are_pairs = isinstance(examples, list | tuple) and all(isinstance(each, Pair) for each in examples)
+    return Episode(tuple(examples), ()) if are_pairs else Episode.of(examples, [])
+
+
 class Model:
     "A trained network with its task, ready to solve episodes."
 
@@ -56,11 +64,11 @@ class Model:
         self.network = checkpoint.network.to(self.device)
         fuse_attention(self.network, self.network.fuses_well or self.device.type == "cuda")
 
-    def solver(self, search: str | None = None, **options: Any) -> Solver:
+    def solver(self, search: str | Search | None = None, **options: Any) -> Solver:
         "The model's best search, or another, with these options. One that would not be read is refused."
         return make_solver(self.checkpoint, search, options)
 
-    def solve(self, episode: Episode, search: str | None = None, **options: Any) -> Solution:
+    def solve(self, episode: Episode, search: str | Search | None = None, **options: Any) -> Solution:
         "Answer an episode's queries. Raises `AbductionError` if the episode does not fit the model."
         (result,) = self.solve_many([episode], search, **options)
         if isinstance(result, AbductionError):
@@ -68,7 +76,7 @@ class Model:
         return result
 
     def solve_many(
-        self, episodes: Iterable[Episode], search: str | None = None, *, progress: bool = False, **options: Any
+        self, episodes: Iterable[Episode], search: str | Search | None = None, *, progress: bool = False, **options: Any
     ) -> Iterator[Solution | AbductionError]:
         "One result per episode, in order, searching many at once. An episode that does not fit yields its error."
         if isinstance(episodes, str) or not isinstance(episodes, Iterable):
@@ -79,6 +87,18 @@ class Model:
             while chunk := list(islice(stream, 128 if solver.search.batched else 1)):
                 yield from _solve_chunk(self, chunk, solver, bar)
 
+    def infer(
+        self, examples: Episode | Iterable[Any], search: str | Search | None = None, **options: Any
+    ) -> Hypothesis:
+        "The rule behind some (input, output) pairs, or behind an episode's examples. Takes the options of `solve`."
+        episode = examples if isinstance(examples, Episode) else _as_episode(examples)
+        stand_in = tuple(Pair(example.input) for example in episode.canonical().examples[:1])  # views vote on a query
+        return self.solve(replace(episode, queries=episode.queries or stand_in), search, **options).hypothesis
+
+    def load_hypothesis(self, path: str | Path) -> Hypothesis:
+        "A hypothesis that this model inferred, from the file that its `save` wrote."
+        return read_hypothesis(path, self.checkpoint, self.device)
+
     def save(self, folder: str | Path) -> None:
         save_checkpoint(self.checkpoint, folder)
 
@@ -87,16 +107,30 @@ class Model:
 
 
 @torch.inference_mode(False)  # weights that were made in inference mode could not be searched through
-def load(model: str | Path, task: Task | None = None, device: torch.device | str = "cpu") -> Model:
-    "A shipped model by name, or any checkpoint or run folder. A model of a task of your own needs that `task`."
-    return Model(load_checkpoint(model, task), device)
+def load(
+    model: str | Path, task: Task | None = None, device: torch.device | str = "cpu", arch: type[Network] | None = None
+) -> Model:
+    "A shipped model by name, or any checkpoint or run folder. A `task` or an `arch` of your own must be passed."
+    return Model(load_checkpoint(model, task, arch), device)
 
 
 @torch.inference_mode(False)
 @torch.no_grad()
 def find_voters(model: Model, solver: Solver, batches: list[Batch], bar: "Bar | None" = None) -> list[list[Voter]]:
     "The voters for each of some episodes of one shape."
-    return solve_views(model.task, solver.search, solver.voting, batches, solver.chain, bar)
+    if solver.start is None:
+        return solve_views(model.network, model.task, solver.search, solver.voting, batches, solver.chain, bar)
+    last = solver.start.steps[-1]
+    asked = [(batch, last.parts[0].frame.view) for batch in batches]
+    return [[voter] for voter in vote(model.network, model.task, StartingFrom(last.mixture, solver.search), asked, bar)]
+
+
+def prepare_for(model: Model, solver: Solver, episode: Episode) -> Batch:
+    "What the search is given. If it starts from several steps, it moves only the last."
+    batch = prepare(model.task, episode)
+    if solver.start is not None:
+        batch = prepare(model.task, before_last_step(solver.start, episode))
+    return batch.to(model.device)
 
 
 def _shape(batch: Batch) -> tuple[Any, ...]:
@@ -112,7 +146,7 @@ def _solve_chunk(
     waiting = defaultdict(list)  # the places of the episodes that have each shape
     for place, episode in enumerate(episodes):
         try:
-            batches[place] = prepare(model.task, episode).to(model.device)
+            batches[place] = prepare_for(model, solver, episode)
             waiting[_shape(batches[place])].append(place)
         except AbductionError as error:
             results[place] = error
@@ -123,5 +157,7 @@ def _solve_chunk(
             del alike[: len(group)]
             found = find_voters(model, solver, [batches[each] for each in group], bar)
             for each, voters in zip(group, found, strict=True):
-                results[each] = make_solution(model.checkpoint, episodes[each], voters, solver.name, solver.voting)
+                results[each] = make_solution(
+                    model.checkpoint, episodes[each], voters, solver.name, solver.voting, solver.start
+                )
         yield results.pop(place)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from abduction_tx import Solution
-from abduction_tx.tasks.views import View
 
 
 def made_up_solution(episode, predictions, **fields):
@@ -20,8 +19,7 @@ def made_up_solution(episode, predictions, **fields):
         warnings=(),
         search="none",
         steps=0,
-        hypotheses=(),
-        view=View(),
+        hypothesis=None,
         signs=(),
     )
     return replace(solution, **fields)

@@ -237,7 +237,7 @@ def test_a_shipped_name_means_the_shipped_model_whatever_folders_there_are(tmp_p
 def test_a_calibrated_checkpoint_opens_whole(version):
     model = load(FIXTURES.with_name(version) / "checkpoint")
     assert model.info["calibration"] == {"odds": 1.5, "always": -1.0} and model.solve(PUZZLE, "none").correct
-    assert torch.equal(model.checkpoint.library.inputs, load(FIXTURES / "checkpoint").checkpoint.library.inputs)
+    assert torch.equal(*(each.checkpoint.library.hypotheses.vectors for each in (model, load(FIXTURES / "checkpoint"))))
 
 
 @pytest.fixture

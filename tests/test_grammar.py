@@ -275,7 +275,7 @@ def record(name):
 
 def test_the_records_and_the_page_describe_the_shipped_model(model):
     page, cost, solver = " ".join(PAGE.read_text(encoding="utf-8").split()), model.info["cost"], model.solver()
-    search = solver.search.config
+    search = solver.search
     assert model.info["recipe"] == make_recipe(TASK, "cpu").flat()
     for name in ["test", "lake-baroni", "mini-scan", *(f"test-{count}" for count in range(1, 15))]:
         assert record(name)["budget"]["training"]["cost"] == cost

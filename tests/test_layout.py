@@ -30,6 +30,7 @@ FLOORS = [
     {
         "checkpoints",
         "confidence",
+        "hypothesis",
         "solver",
         "solutions",
         "solving",

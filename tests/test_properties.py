@@ -92,7 +92,10 @@ def small_model(name):
 def assert_same(first, second, tolerance=0.0):
     assert first.predictions == second.predictions
     for part in ("vectors", "log_weights"):
-        ours, theirs = getattr(first.hypotheses[0], part), getattr(second.hypotheses[0], part)
+        ours, theirs = (
+            getattr(first.hypothesis.steps[0].mixture, part),
+            getattr(second.hypothesis.steps[0].mixture, part),
+        )
         assert ours.dtype == torch.float64
         torch.testing.assert_close(ours, theirs, rtol=0, atol=tolerance)
 

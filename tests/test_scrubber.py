@@ -61,7 +61,7 @@ def test_a_trace_is_of_the_models_own_search_unless_it_is_given_gradient_options
     assert viz.trace_search(model, episode).solution == model.solve(episode)
     trace = viz.trace_search(model, episode, steps=2, stop_early=False, views=1, chain_above=0)
     assert (trace.solution.search, trace.last) == ("gradient", 2)
-    assert torch.allclose(trace.path.vectors[trace.best], expected_vectors(trace.solution.hypotheses[0]))
+    assert torch.allclose(trace.path.vectors[trace.best], expected_vectors(trace.solution.hypothesis.mixture))
     with pytest.raises(AbductionError, match="does not read stop_early"):
         viz.trace_search(model, episode, search="noisy", stop_early=False)
 
@@ -79,7 +79,7 @@ def test_weights_sit_beside_the_example_that_they_came_from(trace):
     for examples in (episode.examples, episode.examples[1:] + episode.examples[:1]):
         weights = viz.trace_search(model, replace(episode, examples=examples), steps=0).weights[0]
         for row, example in zip(weights, examples, strict=True):
-            alone = model.solve(replace(episode, examples=(example,)), "none").hypotheses[0].log_weights
+            alone = model.solve(replace(episode, examples=(example,)), "none").hypothesis.mixture.log_weights
             assert torch.allclose(row / row.sum(), alone.exp(), atol=1e-4)
 
 

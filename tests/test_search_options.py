@@ -80,15 +80,15 @@ def test_each_query_has_the_intermediate_rows_of_its_own_winner(unsure):
 @pytest.mark.parametrize("search", ["gradient", "noisy"])
 def test_a_search_takes_the_same_path_alone_and_in_company(search):
     episodes = SHORT.task.draw(3, "validation")
-    alone = SHORT.solve(episodes[0], search, steps=3).hypotheses[0]
-    together = next(SHORT.solve_many(episodes, search, steps=3)).hypotheses[0]
+    alone = SHORT.solve(episodes[0], search, steps=3).hypothesis.mixture
+    together = next(SHORT.solve_many(episodes, search, steps=3)).hypothesis.mixture
     assert (alone.vectors - together.vectors).abs().median() < 1e-4
 
 
 def test_further_starts_are_repeatable_and_counted():
     (episode,) = SHORT.task.draw(1, "validation")
     first, again = (SHORT.solve(episode, steps=1, starts=3) for _ in range(2))
-    assert first.steps == 3 and torch.equal(first.hypotheses[0].vectors, again.hypotheses[0].vectors)
+    assert first.steps == 3 and torch.equal(first.hypothesis.mixture.vectors, again.hypothesis.mixture.vectors)
 
 
 def test_our_adam_is_torchs():

@@ -31,10 +31,13 @@ def build_adapter(task: Task, config: ModelConfig) -> Adapter:
 class Network(nn.Module, ABC):
     "Infers a hypothesis from examples (`encode`, `hypothesise`) and applies it to inputs (`decode`, `predict`)."
 
-    arch: str  # its name in the table of architectures
-    stochastic: bool  # is the hypothesis sampled in training?
-    searchable: bool  # can it be searched?
+    arch: str  # its name, which is by default that of its class
+    stochastic = False  # is the hypothesis sampled in training?
+    searchable = True  # can it be searched?
     only_mean: str | None = None  # the one reading of the mean that makes sense for it, if only one does
+
+    def __init_subclass__(cls) -> None:
+        cls.arch = vars(cls).get("arch", cls.__name__)  # never its parent's, whose files would then pass for its own
 
     def __init__(self, task: Task, config: ModelConfig = ModelConfig()) -> None:
         super().__init__()

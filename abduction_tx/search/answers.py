@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
+from abduction_tx.errors import AbductionError
 from abduction_tx.models.abduction import rows_right
 from abduction_tx.models.base import Network
-from abduction_tx.nvib.dirichlet import Mixture
+from abduction_tx.nvib.dirichlet import MASKED, Mixture
 from abduction_tx.tasks.base import Batch
 
 
@@ -18,9 +20,20 @@ class Found:
 
     hypothesis: Mixture
     steps: int = 0  # gradient steps spent
-    path: Mixture | None = None  # the hypothesis at each step, if the search was asked to keep it
+    path: tuple["Found", ...] = ()  # all that the search met on its way, if it was asked to keep that
     before: tuple[Mixture, ...] = ()  # in a chain, the hypotheses that are applied first
     names: tuple[str, ...] = ()  # in a chain, one for each of its steps
+
+
+@dataclass(frozen=True)
+class Library:
+    "Hypotheses that a model is known to apply well."
+
+    hypotheses: Mixture  # [entries, components, ...]
+    names: tuple[str, ...]  # labels for people, which no search reads
+
+    def to(self, device: torch.device | str) -> "Library":
+        return Library(self.hypotheses.to(device), self.names)
 
 
 @dataclass(frozen=True)
@@ -31,14 +44,22 @@ class Answer:
     outputs: Tensor  # [pairs, length]
     log_probs: Tensor  # [pairs, length, symbols]
     explains: bool  # are the examples reproduced?
-    between: tuple[Tensor, ...] = ()  # in a chain, the rows after each step but the last
+    stages: tuple[Tensor, ...]  # the inputs, and in a chain the rows after each step but the last
+
+    @property
+    def between(self) -> tuple[Tensor, ...]:
+        return self.stages[1:]
+
+    @property
+    def last_inputs(self) -> Tensor:
+        return self.stages[-1]
 
 
 def join(hypotheses: Sequence[Mixture]) -> Mixture:
-    "Batches of hypotheses as one batch."
-    vectors = torch.cat([hypothesis.vectors for hypothesis in hypotheses])
-    log_weights = torch.cat([hypothesis.log_weights for hypothesis in hypotheses])
-    return Mixture(vectors, log_weights)
+    "Batches of hypotheses as one batch. Those with fewer components get more, which have no weight."
+    vectors = pad_sequence([each for batch in hypotheses for each in batch.vectors], batch_first=True)
+    log_weights = [each for batch in hypotheses for each in batch.log_weights]
+    return Mixture(vectors, pad_sequence(log_weights, batch_first=True, padding_value=MASKED))
 
 
 def rows_at_once(network: Network, length: int) -> int:
@@ -74,10 +95,12 @@ def _stages(network: Network, hypotheses: Sequence[Mixture], inputs: Tensor) -> 
 @torch.no_grad()
 def decode_answers(network: Network, found: Sequence[Found], batch: Batch) -> list[Answer]:
     "Apply what was `found` for each episode to all of its inputs."
+    is_sound = isinstance(found, Sequence) and all(isinstance(each, Found) for each in found)
+    if not is_sound or [each.hypothesis.vectors.shape[:-2] for each in found] != [(1,)] * len(batch.inputs):
+        raise AbductionError("a search must return a list with a Found for each episode, each with a batch of one")
     stages = [_stages(network, each.before, inputs) for each, inputs in zip(found, batch.inputs, strict=True)]
     last_inputs = torch.stack([each[-1] for each in stages])
     hypotheses = join([each.hypothesis for each in found])
     outputs, log_probs = apply(network, hypotheses, last_inputs, batch.outputs.shape[-1])
     explains = rows_right(outputs, batch.outputs)[:, : batch.examples].all(-1).tolist()
-    between = [tuple(each[1:]) for each in stages]
-    return list(map(Answer, found, outputs, log_probs, explains, between))
+    return list(map(Answer, found, outputs, log_probs, explains, map(tuple, stages)))

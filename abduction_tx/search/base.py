@@ -6,8 +6,7 @@ __all__ = ['Search', 'solve_batch', 'found_in', 'GradientSearch']
 
 # %% ../../nbs/1_core/06_gradient_search.ipynb #base-imports
 import zlib
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -15,65 +14,61 @@ from torch import Tensor
 from ..models.abduction import average
 from ..models.base import Network
 from ..nvib.dirichlet import Mixture
-from .answers import Answer, Found, decode_answers
+from .answers import Answer, Found, Library, decode_answers
 from .gradient import SearchResult, gradient_search
+from .options import SearchConfig
 from ..tasks.base import Batch
 
 # %% ../../nbs/1_core/06_gradient_search.ipynb #solve
-@dataclass
 class Search:
     "A way to improve on the encoder's first guess. This one keeps it."
 
-    network: Network
-    config: Any = None  # its options
-    library: Batch | None = None  # episodes of known rules, if the model has any
-    keep_path: bool = False  # should it return every hypothesis on the way?
-
     batched = True  # does it gain from having many episodes at once?
+    keep_path = False  # should it say what it met on its way? The model sets these two on a copy.
+    library: Library | None = None
 
-    @classmethod
-    def lacks(cls, network: Network, library: Batch | None) -> str | None:
+    def lacks(self, network: Network) -> str | None:
         "What a model lacks for this search, in words, if anything."
-        return None if cls is Search or network.searchable else "hypothesis to search"
+        return None if type(self) is Search or network.searchable else "hypothesis to search"
 
-    def __call__(self, guesses: Mixture, inputs: Tensor, outputs: Tensor) -> list[Found]:
+    def __call__(self, network: Network, guesses: Mixture, inputs: Tensor, outputs: Tensor) -> list[Found]:
         "From a guess for each episode, and its examples [episodes, examples, length]."
-        return [Found(guesses[episode : episode + 1]) for episode in range(len(inputs))]
+        return [Found(guesses[[episode]]) for episode in range(len(inputs))]
 
 
 def solve_batch(network: Network, search: Search, batch: Batch) -> list[Answer]:
     "An answer for each episode."
     inputs, outputs = batch.shown()
     guesses = network.hypothesise(inputs, outputs)  # encode
-    found = search(guesses, inputs, outputs)  # search
+    found = search(network, guesses, inputs, outputs)  # search
     return decode_answers(network, found, batch)  # decode
 
 # %% ../../nbs/1_core/06_gradient_search.ipynb #restarts
 def found_in(result: SearchResult, episode: int = 0) -> Found:
     "One episode's part of a search."
     steps = int(result.steps[episode])
-    path = None if result.trajectory is None else result.trajectory[episode, : steps + 1]
-    return Found(result.hypothesis[episode : episode + 1], steps, path)
+    iterates = [] if result.trajectory is None else [result.trajectory[[episode], step] for step in range(steps + 1)]
+    return Found(result.hypothesis[[episode]], steps, tuple(map(Found, iterates)))
 
 
-class GradientSearch(Search):
+class GradientSearch(SearchConfig, Search):
     "`gradient_search` from the posterior's mean, and then from samples of it."
 
-    def __call__(self, guesses: Mixture, inputs: Tensor, outputs: Tensor) -> list[Found]:
-        first = gradient_search(self.network, guesses, inputs, outputs, self.config, self.keep_path)
-        return [self.restart(first, episode, inputs[[episode]], outputs[[episode]]) for episode in range(len(inputs))]
+    def __call__(self, network: Network, guesses: Mixture, inputs: Tensor, outputs: Tensor) -> list[Found]:
+        first = gradient_search(network, guesses, inputs, outputs, self, self.keep_path)
+        return [self.restart(network, first, each, inputs[[each]], outputs[[each]]) for each in range(len(inputs))]
 
-    def restart(self, first: SearchResult, episode: int, inputs: Tensor, outputs: Tensor) -> Found:
+    def restart(self, network: Network, first: SearchResult, episode: int, inputs: Tensor, outputs: Tensor) -> Found:
         "The best of one episode's `first` result and those of its further starts."
         best = found_in(first, episode)
         explained, loss, steps = first.explained[episode], first.loss[episode], best.steps
-        for number in range(1, self.config.starts):
-            if explained or not self.network.stochastic:
+        for number in range(1, self.starts):
+            if explained or not network.stochastic:
                 break
             seed = zlib.crc32(repr((inputs[0].tolist(), outputs[0].tolist(), number)).encode())
-            samples = self.network.encode(inputs, outputs).sample(torch.Generator().manual_seed(seed))
-            start = average(samples, self.network.config.mean)
-            result = gradient_search(self.network, start, inputs, outputs, self.config, self.keep_path)
+            samples = network.encode(inputs, outputs).sample(torch.Generator().manual_seed(seed))
+            start = average(samples, network.config.mean)
+            result = gradient_search(network, start, inputs, outputs, self, self.keep_path)
             steps += int(result.steps)
             if result.explained or result.loss < loss:
                 best, explained, loss = found_in(result), result.explained, result.loss

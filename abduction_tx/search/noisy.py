@@ -13,7 +13,7 @@ from torch import Tensor
 from ..models.abduction import rows_right, token_losses
 from ..models.base import Network
 from ..nvib.dirichlet import Mixture
-from .answers import Found, join
+from .answers import Found
 from .base import Search
 from .gradient import adam_direction
 from .options import NoisyConfig
@@ -49,22 +49,22 @@ def noisy_steps(
         yield Mixture(vectors + offset, log_weights.log_softmax(-1)).detach()
 
 # %% ../../nbs/1_core/06_gradient_search.ipynb #noisy-search
-class NoisySearch(Search):
+class NoisySearch(NoisyConfig, Search):
     "`noisy_steps` from the first guess. With `keep_first_guess`, only where that does not explain the examples."
 
-    def __call__(self, guesses: Mixture, inputs: Tensor, outputs: Tensor) -> list[Found]:
-        found = super().__call__(guesses, inputs, outputs)
+    def __call__(self, network: Network, guesses: Mixture, inputs: Tensor, outputs: Tensor) -> list[Found]:
+        found = super().__call__(network, guesses, inputs, outputs)
         searched = list(range(len(inputs)))
-        if self.config.keep_first_guess:
-            likeliest = self.network.decode_in_parts(guesses, inputs, outputs).argmax(-1)
+        if self.keep_first_guess:
+            likeliest = network.decode_in_parts(guesses, inputs, outputs).argmax(-1)
             explained = rows_right(likeliest, outputs).all(-1)
             searched = [episode for episode in searched if not explained[episode]]
         if not searched:
             return found
         path = [guesses[searched]]
-        for hypotheses in noisy_steps(self.network, path[0], inputs[searched], outputs[searched], self.config):
+        for hypotheses in noisy_steps(network, path[0], inputs[searched], outputs[searched], self):
             path = [*path, hypotheses] if self.keep_path else [hypotheses]
         for place, episode in enumerate(searched):
-            own = [hypotheses[place : place + 1] for hypotheses in path]
-            found[episode] = Found(own[-1], self.config.steps, join(own) if self.keep_path else None)
+            own = tuple(Found(hypotheses[[place]]) for hypotheses in path)
+            found[episode] = Found(own[-1].hypothesis, self.steps, own if self.keep_path else ())
         return found

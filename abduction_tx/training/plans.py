@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from abduction_tx.checkpoints import Checkpoint, load_checkpoint, model_folder, model_name, task_as_trained
-from abduction_tx.config import options_of
+from abduction_tx.config import PassedClass, options_of
 from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import Hardware
 from abduction_tx.io.files import source_names
+from abduction_tx.models.registry import arch_name
 from abduction_tx.solving import Model
 from abduction_tx.sources import ADDED_FIELDS, as_flags, upgrade_recipe, was_split_otherwise
 from abduction_tx.storage import as_path
@@ -66,12 +67,13 @@ class Plan:
         return learner
 
 
-def _load_init(init: Model | str | Path, task: Any, folder: Path) -> tuple[Checkpoint, str]:
+def _load_init(init: Model | str | Path, task: Any, arch: str | None, folder: Path) -> tuple[Checkpoint, str]:
     "The model to start from, and what a stored command calls it."
     if isinstance(init, Model):
         return init.checkpoint, "MODEL"
     as_path("init", init)
-    checkpoint = load_checkpoint(init, task if isinstance(task, Task) and task.name not in TASK_NAMES else None)
+    own_task = task if isinstance(task, Task) and task.name not in TASK_NAMES else None
+    checkpoint = load_checkpoint(init, own_task, arch.value if isinstance(arch, PassedClass) else None)
     path = model_folder(init)
     if path.resolve() == folder.resolve():
         raise AbductionError(f"{folder}: holds the model to start from, which stays as it is; train in a new folder")
@@ -143,7 +145,9 @@ def planned(folder: Path, task: Any, files: Any, init: Any, preset: str, changes
         raise AbductionError(f"preset is of type {type(preset).__name__}; use a preset's name")
     given = {option.name: changes[option.name] for option in options_of(DataOptions) if option.name in changes}
     options = DataOptions(**given)
-    first, init_name = (None, None) if init is None else _load_init(init, task, folder)
+    if "arch" in changes:
+        changes = changes | {"arch": arch_name(changes["arch"])}
+    first, init_name = (None, None) if init is None else _load_init(init, task, changes.get("arch"), folder)
     with scratch_store() as store:
         reading = _read(task, files, folder, store)
         if given and not reading:
@@ -157,6 +161,7 @@ def planned(folder: Path, task: Any, files: Any, init: Any, preset: str, changes
         if first is None:
             recipe = make_recipe(task, preset, **fields)
         else:
+            fields["arch"] = changes.get("arch", first.network.config.arch)  # which carries a class of the user's own
             recipe = continued_recipe(task, first.info["recipe"], preset, **fields)
             history = {key: first.info[key] for key in ("command", "cost", "source") if key in first.info}
             source["init"] = {"name": init_name, "sha256": checksum(first.network.state_dict(), {}), "history": history}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from abduction_tx.config import check_options, option, options_of
 from abduction_tx.errors import AbductionError
 from abduction_tx.models.config import ModelConfig
-from abduction_tx.models.registry import network_class
+from abduction_tx.models.registry import arch_name, network_class
 
 if TYPE_CHECKING:
     from abduction_tx.tasks.base import Task
@@ -100,8 +100,9 @@ def make_recipe(task: "Task", preset: str = "quick", **changes: Any) -> Recipe:
         raise AbductionError(f"there is no preset {preset!r}; use {', '.join(PRESETS)}")
     defaults = Recipe().flat()
     values = defaults | PRESETS[preset] | task.presets.get(preset, {})
-    values |= network_class(changes.get("arch", values["arch"])).matched(values)
-    values |= changes
+    arch = arch_name(changes.get("arch", values["arch"]))
+    values |= network_class(arch).matched(values)
+    values |= changes | {"arch": arch}
     for name in values:
         if name not in defaults:
             raise AbductionError(f"a recipe has no field {name!r}; it has {', '.join(defaults)}")
@@ -122,6 +123,7 @@ def continued_recipe(task: "Task", earlier: dict[str, Any], preset: str = "quick
     for name in (setting.name for setting in options_of(ModelConfig)):
         if changes.get(name, values[name]) != values[name]:
             raise AbductionError(f"the model to start from has {name} {values[name]}, which cannot change")
+    values["arch"] = changes.get("arch", values["arch"])  # the same name, but perhaps with its class
     as_trained = make_recipe(task, **values).flat()
     rates = {name: min(as_trained[name], highest) for name, highest in _HIGHEST_RATES.items()}
     length = _FINE_TUNING

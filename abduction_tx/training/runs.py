@@ -210,7 +210,7 @@ def finish(run: Run) -> Checkpoint:
     if not run.finished:
         return checkpoint
     with suppress(AbductionError):
-        written = load_checkpoint(run.folder, run.task)
+        written = load_checkpoint(run.folder, run.task, type(network))
         if written.info["cost"].get("steps") == run.learner.steps_done:  # by an earlier call, and perhaps edited since
             return replace(written, network=network)
     if run.task.library_rules and network.searchable and not network.adapter.autoregressive:

@@ -17,6 +17,7 @@ _NAMES = {
     ],
     "..latents": ["encode_episodes", "latent_map"],
     ".maps": ["plot_map"],
+    ".hypotheses": ["decoder_attention", "hypothesis_png"],
     ".trace": ["Trace", "trace_search"],
     ".film": ["plot_search"],
     ".gif": ["save_gif"],
