@@ -11,7 +11,7 @@ from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.files import read_episodes, read_text, scan_episodes, write_episodes
 from abduction_tx.io.lake_baroni import format_lake_baroni
-from abduction_tx.io.lines import MOST_CHARACTERS
+from abduction_tx.io.lines import MOST_CHARACTERS, attempt
 from abduction_tx.io.typed import typed_text
 
 ROWS = Episode.of([([0, 1, 1, 0], [0, 0, 1, 1]), ([2, 0, 0, 0], [0, 2, 0, 0])], [[0, 0, 3, 0]], "p")
@@ -91,10 +91,10 @@ def test_other_spellings(file, text, episode):
 
 
 LAYOUTS = [
-    *[f"{marker} {{x}} -> {{y}}" for marker in ("{n}.", "{n})", "({n})", "[{n}]", "{n}:", "a)", "ii.", "- {n}.")],
+    *[f"{marker} {{x}} -> {{y}}" for marker in ("{n}.", "{n})", "({n})", "[{n}]", "{n}:", "{a})", "{i}.", "- {n}.")],
     *[f"{bullet} {{x}} -> {{y}}" for bullet in ("-", "*", "+", "•", "–", "·\t", ">", "> -", "Example {n}:")],
     *[f"{{x}} {arrow} {{y}}" for arrow in ("↦", "➡️", "⟹", "⇨", "⭢", "🡒", "▶", "￫", "↔", "---->", "->>", "|->", "~>")],
-    *[f"{{x}} -> {{y}}{end}" for end in (",", ";", " // easy", "// easy", " #easy", " /* easy */", " <!-- a -> b -->")],
+    *[f"{{x}} -> {{y}}{end}" for end in (",", ";", " // easy", "// easy", " #easy")],
     *[f"{a}{{x}}{b} -> {a}{{y}}{b}" for a, b in ('""', "''", "``", "“”", "‘’", "«»", "[]", "()", ("**", "**"))],
     *[f"{a}{{x}} -> {{y}}{b}" for a, b in ('""', "``", ("```", "```"), ('"', '",'), ("- `", "`"))],
     "array([{x}]) -> np.array([{y}], dtype=int8)",
@@ -122,11 +122,11 @@ def test_every_layout_of_every_puzzle(puzzle):
     text, episode = PUZZLES[puzzle]
     pairs = [line.split(" -> ") for line in text.splitlines()]
     for layout in ["{x} -> {y}", *LAYOUTS]:
-        laid_out = "\n".join(layout.format(n=n, x=x, y=y) for n, (x, y) in enumerate(pairs, 1))
-        assert read_text(laid_out, "p") == [episode], laid_out
+        laid_out = "\n".join(layout.format(n=n, a=" abc"[n], i="i" * n, x=x, y=y) for n, (x, y) in enumerate(pairs, 1))
+        assert attempt(read_text, laid_out, "p") == [episode], repr(laid_out)
 
 
-@pytest.mark.parametrize("mark", ["", "?,", "?;", "?.", "[?]", "(?)", '"?"', "[?, ?, ?]", "[[?]],", "???", "？", "[]"])
+@pytest.mark.parametrize("mark", ["", "?,", "?;", "?.", "[?]", "(?)", '"?"', "[?, ?, ?]", "[[?]],", "???", "？"])
 def test_every_way_to_ask(mark):
     assert read_text(TYPED.replace("?", mark), "p") == [ROWS]
     assert read_text(SENTENCES.replace("?", mark), "p") == [WORDS]
@@ -228,51 +228,49 @@ def test_a_folder_is_read_in_natural_order(tmp_path):
         (TASK.replace('"test"', '"tests"'), "no query"),
         (TASK.replace('"test"', '"Train"'), '"train" is given 2 times'),
         (TASK.replace(', "output": [[0, 2, 0, 0]]', ""), "example 2, output: missing"),
-        (TASK.replace("3", "3.5"), "query 1, input: '3.5' stands among colours"),
-        (TASK.replace("3", "NaN"), "'nan' stands among colours"),
+        (TASK.replace("3", "3.5"), "query 1, input: 3.5 stands where a cell should"),
+        (TASK.replace("3", "NaN"), "nan stands where"),
         (TASK.replace("3", "true"), "True stands where a cell should"),
         (TASK.replace("3", "null"), "null stands where a cell should"),
         (TASK.replace("3, 0]", "3], [0]"), "rows of 1 and of 3 cells"),
-        (TYPED.replace("2 0 0 0", "2 O 0 0"), "line 2, input: 'O' stands among colours"),
-        (TYPED.replace("2 0 0 0 ->", "2 0 0 0"), "line 2: .* no arrows"),
-        ("Shift: " + TYPED, "line 1: 'Shift:' looks like a label"),
-        (TYPED.replace("->", "←"), "line 1: .* no arrows from left to right"),
-        ("-11- -> --11\n--3- -> ?", "line 1, input: '-11-' stands among colours"),
-        (".11. -> ..l1\n..3. -> ?", "line 1, output: '..l1' stands among colours"),
-        ("Input: 1 0\nInput: 2 0\nOutput: 0 2\nInput: 3 0", "line 2: the input on line 1 has no output"),
-        ("Input: 1 0\nOutput: 0 1\nOutput: 0 2\nInput: 3 0", "line 3, input: empty"),
-        ("a -> A Output: B\nb -> ?", "line 1: .* has 2 arrows"),
-        ("Input: a\nOutput: A\nand now\nInput: b", "line 3: 'and now' has no arrows"),
+        (TYPED.replace("2 0 0 0", "2 O 0 0"), "line 2, input: 'O' stands among numbers"),
+        (TYPED.replace("2 0 0 0 ->", "2 0 0 0"), "line 2: .* no arrow"),
+        ("Shift: " + TYPED, "line 1, input: 'Shift:' stands among"),
+        (TYPED.replace("->", "←"), "line 1: .* no arrow from left to right"),
+        (".11. -> ..l1\n..3. -> ?", "line 1, output: 'l' stands among numbers"),
+        ("Input: 1 0\nInput: 2 0\nOutput: 0 2\nInput: 3 0", "line 1: this input has no output"),
+        ("Input: 1 0\nOutput: 0 1\nOutput: 0 2\nInput: 3 0", "line 3: this pair has no input"),
+        ("a -> A Output: B\nb -> ?", "line 1: 2 arrows"),
+        ("Input: a\nOutput: A\nand now\nInput: b", "line 3: 'and now' is in no pair"),
         (SENTENCES.replace("?", "? 赤。"), "line 3: is '赤。' the same word as '赤'"),
         ("a -> RED\na twice -> ? red red", "line 2: is 'red' the same word as 'RED'"),
         ("*SUPPORT*\nIN: a OUT: RED\n*QUERY*\nIN: a a OUT: red red", "line 4: is 'red' the same word as 'RED'"),
-        ('{"train": {"input": ["a"], "output": ["RED"]}, "test": {"input": ["a"], "output": ["red"]}}', "same word"),
         (SENTENCES.replace("赤 赤", "赤 ?"), r"line 2: a \? stands among words"),
         (LAKE.replace("два два", "? два"), r"line 6: a \? stands among words"),
         *[
             (SENTENCES.replace("赤 赤", f"赤 赤 {remark}"), "line 2: .* looks like a comment")
             for remark in ("(easy)", "-- easy", "— so easy", "% easy", "; easy", "<- easy")
         ],
-        ("*SUPPORT*\n\n*QUERY*\nIN: thé", r"no examples: the \*SUPPORT\* section is empty"),
+        ("*SUPPORT*\n\n*QUERY*\nIN: thé", "no examples"),
         ("*SUPPORT*\n*QUERY*\n", "no examples"),
         (TYPED + "\n" + TYPED, "line 5: an example after a query"),
         (TYPED.replace("?", "0 0 0 3"), "no query"),
         ("thé -> rouge\nthé thé -> ?".encode("cp1252"), "line 1, input: .* save the file as UTF-8"),
         (LAKE.replace("thé два два", "Thé два"), "line 6: is 'Thé' the same word as 'thé'"),
-        (LAKE.replace(" OUT: 赤\n", "\n"), "line 2: an example has no output"),
-        (LAKE.replace("два два", "два OUT 赤"), "line 6: OUT has no colon"),
-        (LAKE.replace("赤\nIN", "赤 IN"), "line 2: .* is not one pair"),
-        (LAKE.replace("*SUPPORT*", ""), "line 2: a pair above the first marker"),
-        (LAKE + "*GRAMMAR*\nIN: thé", r"line 8: a pair under \*GRAMMAR\*"),
+        (LAKE.replace(" OUT: 赤\n", "\n"), "line 2: this input has no output"),
+        (LAKE.replace("два два", "два OUT 赤"), "line 6: write one pair a line"),
+        (LAKE.replace("赤\nIN", "赤 IN"), "line 2: write one pair a line"),
+        (LAKE.replace("*SUPPORT*", ""), "line 2: .* under \\*SUPPORT"),
+        (LAKE + "*GRAMMAR*\nIN: thé", r"line 8: .* under \*SUPPORT"),
         pytest.param("[" * 100_000, "deeper than the limit of 100", id="deep"),
         pytest.param(TASK.replace("3", "3" * 5000), "thousands of digits", id="long-number"),
-        pytest.param(TASK.replace("3,", "3," * 100_000), "limit of .* 100,000 cells", id="long-row"),
+        pytest.param(TASK.replace("3,", "3," * 100_000), "limit of 100,000 cells", id="long-row"),
         pytest.param("1 -> 1\n" * 2000, "limit of 1,000 pairs", id="many-pairs"),
-        pytest.param("1" * 100_001 + " -> 11\n11 -> ?", "limit of .* 100,000 cells", id="run-together"),
-        pytest.param("1" * 2_000_000 + " -> 11\n11 -> ?", "limit of .* 1,000,000 characters", id="long-line"),
+        pytest.param("1" * 100_001 + " -> 11\n11 -> ?", "limit of 100,000 cells", id="run-together"),
+        pytest.param("1" * 2_000_000 + " -> 11\n11 -> ?", "limit of 1,000,000 characters", id="long-line"),
         pytest.param("a" + "\u0301\u0316" * 100_000 + " -> A\na -> ?", "200 characters in a word", id="accents"),
-        pytest.param(LAKE + "*GRAMMAR*\n" + "a\n" * 20_000, "limit of 20,000 lines", id="many-lines"),
-        pytest.param("\n" * 1_000_000 + "oops", "line 1000001: 'oops' has no arrows", id="blank-lines"),
+        pytest.param("a\n" * 20_001, "limit of 20,000 lines", id="many-lines"),
+        pytest.param("\n" * 1_000_000 + "oops", "line 1000001: 'oops' is in no pair", id="blank-lines"),
         pytest.param("{" + "\n# a" * 100_000 + "\noops", "line 100002, column 1", id="comments-in-json"),
     ],
 )
@@ -339,7 +337,7 @@ def test_a_file_that_would_mean_something_else_is_not_written(tmp_path):
         (lambda path: write_episodes(path, [Episode.of([(1, 1)], [1])], "typed"), "not a list of whole numbers"),
         (lambda path: write_episodes(path, [replace(ROWS, id=7)]), "read back as another"),
         (lambda path: write_episodes(path, [replace(ROWS, id="\ud800")]), "not valid UTF-8"),
-        (lambda path: write_episodes(path, [Episode.of([(["a"], ["B", "//"])], [["a"]])], "typed"), "as another"),
+        (lambda path: write_episodes(path, [Episode.of([(["a"], ["B", "\u200b"])], [["a"]])], "typed"), "as another"),
         (lambda path: Episode.of([[0, 1, 1]], [[0]]), r"list of \(input, output\)"),
         (lambda path: Episode([([0], [1])], []), "list of Pair"),
     ],

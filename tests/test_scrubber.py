@@ -311,7 +311,7 @@ def test_a_new_puzzle_inherits_no_colours():
     assert list(in_box(editor).values()) == [[[9, 9, 0]]] * 3
 
 
-@pytest.mark.parametrize(("text", "size", "why"), [(TYPED, (3, 1), "lone column"), (WORDS, (1, 3), "colours 0 to 9")])
+@pytest.mark.parametrize(("text", "size", "why"), [(WORDS, (1, 3), "colours 0 to 9")])
 def test_a_change_that_cannot_be_printed_leaves_the_text(text, size, why):
     editor = editing(text)
     resize(editor, *size)

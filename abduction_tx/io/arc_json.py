@@ -11,10 +11,10 @@ from typing import Any
 
 from abduction_tx.episodes import Episode, Item, Pair
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.entries import Entry, attempt, list_entries
-from abduction_tx.io.items import MOST_PAIRS, RawPair, build_episode, check_encoding, check_size, located
-from abduction_tx.io.lines import Line
-from abduction_tx.io.tokens import split_at_arrows
+from abduction_tx.io.decorations import ARROW, with_arrows
+from abduction_tx.io.entries import Entry, check_pair_lists, list_entries
+from abduction_tx.io.items import RawPair, build_episode
+from abduction_tx.io.lines import LIMITS, SILENT_LINE, Line, attempt, check_encoding, check_size, located
 
 DEEPEST = 100  # levels of brackets; a task needs five
 
@@ -23,7 +23,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _NOT_BRACKETS = re.compile(rf'{_STRING}|[^"\[\]{{}}]++')
 _LAST_COMMA = re.compile(r",(?=\s*+[]}])")
 _STRING_OR_LAST_COMMA = re.compile(rf"({_STRING})|{_LAST_COMMA.pattern}")
-_GAP = re.compile(r"[\s,\ufeff]*+")
+_GAP = re.compile(r"[\s,]*+")
 
 
 def _check_shape(text: str) -> None:
@@ -37,9 +37,9 @@ def _check_shape(text: str) -> None:
 
 def decode_json(text: str, first_line: int = 1) -> Iterator[Any]:
     "Each JSON value in `text`, which begins on `first_line` of its file."
+    text = SILENT_LINE.sub("", text).rstrip()
     with located(f"line {first_line}"):
         _check_shape(text)
-    text = text.rstrip()
     if _LAST_COMMA.search(text):
         text = _STRING_OR_LAST_COMMA.sub(lambda found: found[1] or " ", text)
     end = 0
@@ -53,7 +53,7 @@ def decode_json(text: str, first_line: int = 1) -> Iterator[Any]:
                 "close every bracket, put commas between items, and use double quotes"
             ) from None
         except ValueError:
-            raise AbductionError(f"line {first_line}: a number of thousands of digits; use 0 to 9") from None
+            raise AbductionError(f"line {first_line}: a number of thousands of digits; write it as a string") from None
         yield value
 
 
@@ -123,7 +123,8 @@ def json_entries(text: str, pair_lists: bool, line: int | None = None) -> Iterat
     place = f"line {line}" if line else ""
     prefix = f"{place}, " if line else ""
     for value in decode_json(text, line or 1):
-        if pair_lists and isinstance(value, list) and any(map(_is_pair, value)) and not any(map(_is_task, value)):
+        if isinstance(value, list) and any(map(_is_pair, value)) and not any(map(_is_task, value)):
+            check_pair_lists(pair_lists)
             yield from list_entries([_raw_pair(pair, f"{prefix}pair {n}") for n, pair in enumerate(value, 1)])
             continue
         tasks = _find_tasks(value)
@@ -144,21 +145,22 @@ def _is_object(line: Line) -> bool:
 
 def is_json_lines(head: list[Line]) -> bool:
     "The first line may be the damaged one, so the next two also count: inside one value they would need a comma."
-    first, *others = head
-    return bool(others) and (_is_object(first) or all(map(_is_object, others)))
+    return len(head) > 1 and (_is_object(head[0]) or all(map(_is_object, head[1:])))
 
 
 def is_json(start: str) -> bool:
-    "A typed row can begin with a bracket too, but then an arrow follows."
-    return bool(re.match(r"[\s\[]*+\{", start)) or (start.startswith("[") and len(split_at_arrows(start)) == 1)
+    "A typed item can begin with a bracket too, but then a key does not follow, and an arrow or a label does."
+    has_key = re.match(r"""[\s\[]*+\{\s*+(?:"[^"]*+"|'[^']*+'|\w++)\s*+:""", start)
+    return bool(has_key or (start.startswith(("[", "{")) and ARROW not in with_arrows(start)))
 
 
 def json_lines_entries(first: Line, lines: Iterable[Line], pair_lists: bool) -> Iterator[Entry]:
     "The entries of all the `lines`, which hold tasks, or single pairs if the `first` of them does."
-    if pair_lists and _is_object(first) and all(map(_is_pair, decode_json(first.text))):
+    if _is_object(first) and all(map(_is_pair, decode_json(first.text))):
+        check_pair_lists(pair_lists)
         pairs: list[RawPair] = []
         for line in lines:
-            if len(pairs) >= MOST_PAIRS:
+            if len(pairs) >= LIMITS["pairs"]:
                 yield from list_entries(pairs[:-100])  # some wait, so that the last pair is never alone
                 del pairs[:-100]
             pairs += [_raw_pair(value, f"line {line.number}") for value in decode_json(line.text, line.number)]
@@ -173,18 +175,18 @@ def json_lines_entries(first: Line, lines: Iterable[Line], pair_lists: bool) -> 
 
 def item_json(item: Item) -> Item:
     "An item in the shape that ARC's files give it."
-    is_row = bool(item) and not isinstance(item[0], tuple | str)
+    is_row = bool(item) and all(isinstance(cell, int) for cell in item)
     return (item,) if is_row else item
 
 
-def _pair_json(pair: Pair) -> dict[str, Item]:
+def pair_json(pair: Pair, is_text: bool) -> dict[str, Any]:
     sides = {"input": pair.input, "output": pair.output}
-    return {name: item_json(item) for name, item in sides.items() if item is not None}
+    return {name: " ".join(item) if is_text else item_json(item) for name, item in sides.items() if item is not None}
 
 
 def format_task(episode: Episode) -> str:
     "An episode as one line of JSON."
     task: dict[str, Any] = {"id": episode.id} if episode.id else {}
-    task["train"] = [_pair_json(pair) for pair in episode.examples]
-    task["test"] = [_pair_json(pair) for pair in episode.queries]
+    task["train"] = [pair_json(pair, episode.text) for pair in episode.examples]
+    task["test"] = [pair_json(pair, episode.text) for pair in episode.queries]
     return json.dumps(task, ensure_ascii=False) + "\n"

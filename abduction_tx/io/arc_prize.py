@@ -8,10 +8,9 @@ from typing import Any
 
 from abduction_tx.episodes import Episode, Item
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.arc_json import decode_json, item_json
-from abduction_tx.io.items import RawPair, build_episode, located
-from abduction_tx.io.lines import as_text, read_whole
-from abduction_tx.io.tokens import quote
+from abduction_tx.io.arc_json import decode_json, item_json, pair_json
+from abduction_tx.io.items import RawPair, build_episode
+from abduction_tx.io.lines import as_text, located, quote, read_whole
 from abduction_tx.storage import check_replaceable, write_atomically
 
 
@@ -35,10 +34,6 @@ def read_solutions(path: Path) -> dict[str, list[Any]]:
         return solutions
 
 
-def _as_lists(item: Any) -> Any:
-    return [_as_lists(part) for part in item] if isinstance(item, tuple) else item
-
-
 def with_solutions(episode: Episode, solutions: dict[str, list[Any]]) -> Episode:
     "The episode with the answers that `solutions` has for it."
     if episode.id not in solutions:
@@ -46,12 +41,11 @@ def with_solutions(episode: Episode, solutions: dict[str, list[Any]]) -> Episode
     outputs = solutions[episode.id]
     if len(outputs) != len(episode.queries):
         raise AbductionError(f"{len(episode.queries)} test inputs, but the solutions list {len(outputs)} outputs")
-    examples = [RawPair("an example", _as_lists(pair.input), _as_lists(pair.output)) for pair in episode.examples]
-    queries = [
-        RawPair(f"solution {number}", _as_lists(query.input), output)
-        for number, (query, output) in enumerate(zip(episode.queries, outputs, strict=True), 1)
-    ]
-    return replace(episode, queries=build_episode(examples, queries, all_words=episode.kind == "words").queries)
+    written = json.loads(json.dumps([pair_json(pair, episode.text) for pair in episode.examples + episode.queries]))
+    examples = [RawPair("an example", **pair) for pair in written[: len(episode.examples)]]
+    asked = zip(written[len(examples) :], outputs, strict=True)
+    queries = [RawPair(f"solution {n}", pair["input"], output) for n, (pair, output) in enumerate(asked, 1)]
+    return replace(episode, queries=build_episode(examples, queries).queries)
 
 
 ATTEMPTS = ("attempt_1", "attempt_2")

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.items import RawPair, build_episode, located
-
-_Result = TypeVar("_Result")
+from abduction_tx.io.items import RawPair, build_episode
+from abduction_tx.io.lines import attempt, located
 
 
 @dataclass(frozen=True)
@@ -24,13 +23,6 @@ class Entry:
 
     def refused(self, cause: object) -> "Entry":
         return replace(self, content=AbductionError(f"{self.place}: {cause}"))
-
-
-def attempt(function: Callable[..., _Result], *arguments: Any) -> _Result | AbductionError:
-    try:
-        return function(*arguments)
-    except AbductionError as error:
-        return error
 
 
 def _longest_side(item: Any) -> int:
@@ -56,11 +48,11 @@ def _count_examples(group: list[RawPair]) -> int:
     return min(3, len(group) - 1)
 
 
-def group_episode(group: list[RawPair]) -> Episode:
+def group_episode(group: list[RawPair], text: bool = False) -> Episode:
     "The episode of a group of pairs that have been read already."
     pairs = tuple(Pair(pair.input, pair.output) for pair in group)
     examples = _count_examples(group)
-    return Episode(pairs[:examples], pairs[examples:])
+    return Episode(pairs[:examples], pairs[examples:], text=text)
 
 
 def _as_rows(group: list[RawPair]) -> list[RawPair]:
@@ -81,12 +73,21 @@ def _sift(group: list[RawPair], build: Callable[[list[RawPair]], Episode]) -> It
     yield Entry(content, pair_places=tuple(pair.place for pair in group))
 
 
+def check_pair_lists(are_wanted: bool) -> None:
+    if not are_wanted:
+        raise AbductionError(
+            'no query; add a pair like 0 1 1 0 -> ?, or in JSON use "train" and "test". '
+            "A plain list of pairs is read by train --files and evaluate --files"
+        )
+
+
 def list_entries(pairs: list[RawPair]) -> Iterator[Entry]:
     "The episodes of pairs that all follow one rule, as RE-ARC publishes them."
 
     def parse(group: list[RawPair]) -> Episode:
         examples = _count_examples(group)
-        return build_episode(group[:examples], group[examples:])
+        read = build_episode(group, [])
+        return replace(read, examples=read.examples[:examples], queries=read.examples[examples:])
 
     for group in cut_into_groups(pairs):
         yield from _sift(group, parse)
@@ -104,11 +105,12 @@ def checked(entry: Entry, check: Callable[[Episode], Any]) -> list[Entry]:
 
     def build(group: list[RawPair]) -> Episode:
         with located(entry.place):
-            episode = group_episode(_as_rows(group))
+            episode = group_episode(_as_rows(group), whole.text)
             if isinstance(refusal := attempt(check, episode), AbductionError):
                 raise AbductionError(f"{_place(group)}: {str(refusal).removeprefix('example 1: ')}")
         return episode
 
-    pairs = zip(entry.pair_places, entry.content.examples + entry.content.queries, strict=True)
+    whole = entry.content
+    pairs = zip(entry.pair_places, whole.examples + whole.queries, strict=True)
     group = [RawPair(place, pair.input, pair.output) for place, pair in pairs]
     return [replace(part, id=entry.id, place=entry.place) for part in _sift(group, build)]

@@ -16,11 +16,21 @@ from typing import Any, TextIO
 from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.arc_json import format_task, is_json, is_json_lines, json_entries, json_lines_entries
-from abduction_tx.io.entries import Entry, attempt, list_entries
-from abduction_tx.io.items import build_episode, located
-from abduction_tx.io.lake_baroni import format_lake_baroni, is_lake_baroni, parse_sections, split_sections
-from abduction_tx.io.lines import MOST_CHARACTERS, TOO_LARGE, as_text, read_lines, read_whole
-from abduction_tx.io.tokens import quote
+from abduction_tx.io.entries import Entry, check_pair_lists, list_entries
+from abduction_tx.io.items import build_episode
+from abduction_tx.io.lake_baroni import format_lake_baroni, is_lake_baroni, parse_sections, split_episodes
+from abduction_tx.io.lines import (
+    MOST_CHARACTERS,
+    SILENT_LINE,
+    TOO_LARGE,
+    Line,
+    as_text,
+    attempt,
+    located,
+    quote,
+    read_lines,
+    read_whole,
+)
 from abduction_tx.io.typed import read_typed, typed_text
 from abduction_tx.storage import as_path, write_atomically, writing
 
@@ -29,29 +39,30 @@ SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt")  # what is taken from a folder
 
 def _parse(stream: TextIO, pair_lists: bool) -> Iterator[Entry]:
     lines = read_lines(stream)
-    head = list(islice(lines, 3))
-    if not head:
-        raise AbductionError("empty; give ARC's JSON, or lines like 0 1 1 0 -> 0 0 1 1")
+    start, head = io.StringIO(), list[Line]()
+    while len(head) < 3 and start.tell() <= MOST_CHARACTERS and (line := next(lines, None)):
+        start.write(line.text)
+        head += [] if SILENT_LINE.match(line.text) else [line]
+    if not start.getvalue().strip() or "\0" in start.getvalue():
+        fault = "not a text file" if "\0" in start.getvalue() else "empty"
+        raise AbductionError(f"{fault}; give ARC's JSON, or lines like 0 1 1 0 -> 0 0 1 1, in UTF-8")
     if is_json_lines(head):
-        yield from json_lines_entries(head[0], chain(head, lines), pair_lists)
+        said = (line for line in lines if not SILENT_LINE.match(line.text))
+        yield from json_lines_entries(head[0], chain(head, said), pair_lists)
         return
-    if any("\0" in line.text for line in head):
-        raise AbductionError("not a text file; give ARC's JSON, or lines like 0 1 1 0 -> 0 0 1 1, in UTF-8")
-    text = read_whole(stream, head)
-    opening = [line.text.strip()[:10_000] for line in islice(read_lines(io.StringIO(text)), 200)]
-    lines = read_lines(io.StringIO(text))
-    if is_json(" ".join(opening)):
+    text = read_whole(stream, start.getvalue())
+    opening = SILENT_LINE.sub("", text).lstrip()[:100_000]
+    if is_json(opening):
         yield from json_entries(text, pair_lists)
-    elif is_lake_baroni("\n".join(opening)):
-        yield from (Entry(attempt(parse_sections, sections)) for sections in split_sections(lines))
+    elif is_lake_baroni(opening):
+        yield from (Entry(attempt(parse_sections, sections)) for sections in split_episodes(text))
     else:
-        examples, queries = read_typed(lines)
+        examples, queries = read_typed(text)
         if queries:
             yield Entry(attempt(build_episode, examples, queries), queries=len(queries))
-        elif pair_lists:
-            yield from list_entries(examples)
         else:
-            raise AbductionError("no query; add a line with ? for its answer, like 0 1 1 0 -> ?")
+            check_pair_lists(pair_lists)
+            yield from list_entries(examples)
 
 
 def _entries(stream: TextIO, pair_lists: bool = False) -> Iterator[Entry]:
@@ -168,7 +179,7 @@ def _checked_text(episode: Any, format: str) -> str:
     try:
         text = _WRITERS[format](episode)
     except TypeError:
-        raise AbductionError("an input or output is not a list of whole numbers or of words") from None
+        raise AbductionError("an input or output is not a list of whole numbers or of strings") from None
     again, *more = _episodes(_entries(io.StringIO(text, newline=None)))
     if more or again != (episode if format == "json" else replace(episode, id="")):
         raise AbductionError("it would be read back as another")

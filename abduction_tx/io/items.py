@@ -1,89 +1,23 @@
-"""What every file format shares: from inputs and outputs as people write them to an `Episode`."""
+"""What every format shares: from inputs and outputs as they were written to an `Episode`."""
+
+# One notation holds for a whole puzzle: the first that reads every input and every example's output. Failing all, the
+# items are text, and keep every character. Known answers have no say.
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from abduction_tx.episodes import Episode, Item, Pair
+from abduction_tx.episodes import Episode, Pair, Symbol
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.tokens import (
-    INVISIBLE,
-    has_letter,
-    known_answer,
-    quote,
-    row_ends,
-    split_rows,
-    split_words,
-    unwrap,
-    without_question_mark,
-)
-from abduction_tx.io.words import check_spelling, check_typed_words, compose
+from abduction_tx.io.lines import attempt, check_encoding, check_size, located, quote
+from abduction_tx.io.notations import Rows, Side, is_tall, notations, unquoted
+from abduction_tx.io.slips import check_words
 
-MOST_PAIRS = 1_000  # each limit is for one episode
-MOST_CELLS = 100_000
-MOST_LINES = 20_000
-MOST_TEXT = 1_000_000  # characters
+ASKING = re.compile(r"""[\[("'`“‘«*]*+[?？❓](?:[\s,;/|\[\]]*+[?？❓])*+[\])"'`”’»*]*+[,;.!。]?(?:\s++|$)""")
 
-
-def check_size(pairs: int = 0, cells: int = 0, lines: int = 0, characters: int = 0) -> None:
-    "Refuse an episode that is past the limits."
-    if pairs > MOST_PAIRS or cells > MOST_CELLS:
-        limit = f"{MOST_PAIRS:,} pairs or {MOST_CELLS:,} cells"
-    elif lines > MOST_LINES or characters > MOST_TEXT:
-        limit = f"{MOST_LINES:,} lines or {MOST_TEXT:,} characters"
-    else:
-        return
-    raise AbductionError(f"more than the limit of {limit} in one episode; split it up")
-
-
-def check_encoding(text: str) -> None:
-    if not text.isascii() and re.search("[\ufffd\ud800-\udfff]", text):
-        raise AbductionError(f"{quote(text)} is not valid UTF-8 or UTF-16; save the file as UTF-8")
-
-
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    "Puts `place` in front of any complaint."
-    try:
-        yield
-    except AbductionError as error:
-        raise AbductionError(f"{place}: {error}") from None
-
-
-_Rows = list[list[str | int]]
-_JSON_NAMES = {list: "a list", tuple: "an object", type(None): "null"}
-
-
-def _not_a_colour(cell: Any) -> AbductionError:
-    return AbductionError(f"{quote(str(cell))} stands among colours; use a whole number from 0 to 9, or a dot for 0")
-
-
-def _json_cell(value: Any) -> str | int:
-    if type(value) is int:
-        return value
-    if type(value) is float:
-        if not value.is_integer():
-            raise _not_a_colour(value)
-        return int(value)
-    if isinstance(value, str):
-        check_encoding(value)
-        words = INVISIBLE.sub("", value).split()
-        if len(words) == 1:
-            return words[0]
-    found = _JSON_NAMES.get(type(value)) or quote(value)
-    raise AbductionError(f"{found} stands where a cell should; a cell is one whole number or one word")
-
-
-def _json_rows(value: Any) -> list[list[Any]]:
-    if value is None:
-        raise AbductionError("missing; only the output of a query may be left out")
-    if not isinstance(value, list):
-        raise AbductionError("not a list; write a row as [0, 1, 1] or [[0, 1, 1]]")
-    check_size(cells=len(value))
-    is_grid = bool(value) and all(isinstance(row, list) for row in value)
-    return value if is_grid else [value]
+Placed = list[tuple[str, Side]]
 
 
 @dataclass(frozen=True)
@@ -93,158 +27,119 @@ class RawPair:
     place: str  # such as "line 3" or "example 2"
     input: Any
     output: Any
+    is_typed: bool = False
 
 
-@dataclass
-class _Side:
-    place: str
-    rows: _Rows
-    text: str | None = None  # if it was typed
+def _composed(text: str) -> str:
+    "`text` with each accented letter as one character. The time for that grows with the square of their number."
+    check_encoding(text)
+    if not text.isascii() and re.search(r"(?<![\x00-\x7f])[^\x00-\x7f]{201}", text):
+        raise AbductionError(f"{quote(text)} is longer than the limit of 200 characters in a word")
+    return unicodedata.normalize("NFC", text)
 
 
-class _SideReader:
-    "Brings sides to one form, and keeps count of their size. Typed text is taken for words until we know better."
-
-    def __init__(self, keep_signs: bool) -> None:
-        self.keep_signs = keep_signs
-        self.cells = 0
-        self.characters = 0
-
-    def read(self, value: Any, place: str) -> _Side:
-        with located(place):
-            if isinstance(value, str):
-                self.count(characters=len(value))
-                check_encoding(value)
-                text = unwrap(INVISIBLE.sub("", value))
-                words = split_words(text, self.keep_signs)
-                self.count(cells=len(words))
-                return _Side(place, [list(words)], text)
-            rows = _json_rows(value)
-            self.count(cells=sum(map(len, rows)))
-            self.count(characters=sum(len(cell) for row in rows for cell in row if isinstance(cell, str)))
-            return _Side(place, [[_json_cell(cell) for cell in row] for row in rows])
-
-    def count(self, cells: int = 0, characters: int = 0) -> None:
-        self.cells += cells
-        self.characters += characters
-        check_size(cells=self.cells, characters=self.characters)
+def _json_cell(value: Any) -> Symbol:
+    if type(value) is int or (type(value) is float and value.is_integer()):
+        return int(value)
+    if isinstance(value, str):
+        return _composed(value)
+    found = {list: "a list", tuple: "an object", type(None): "null"}.get(type(value)) or quote(value)
+    raise AbductionError(f"{found} stands where a cell should; a cell is a whole number or a string")
 
 
-def _are_sentences(inputs: list[_Side], outputs: list[_Side]) -> bool:
-    if any(len(side.rows) > 1 for side in inputs + outputs):
-        return False
-    cells = {str(cell) for side in inputs + outputs for cell in side.rows[0]}
-    words = {cell for cell in cells if has_letter(cell)}
-    if not any(re.search(r"\d", cell) for cell in cells - words):
-        return True
-    inputs_with_words = [side for side in inputs if not words.isdisjoint(side.rows[0])]
-    return len(inputs_with_words) > len(inputs) / 2
+def _side(place: str, value: Any) -> tuple[str, Side]:
+    with located(place):
+        if value is None:
+            raise AbductionError("missing; only the output of a query may be left out")
+        if isinstance(value, str):
+            return place, _composed(value)
+        value = value if isinstance(value, list) else [value]
+        rows = value if value and all(isinstance(row, list) for row in value) else [value]
+        return place, [[_json_cell(cell) for cell in row] for row in rows]
 
 
-def _sentence(side: _Side) -> Item:
-    if len(side.rows) > 1:
-        raise AbductionError("several rows; the answer to a sentence is one list of words")
-    return tuple(compose(str(word)) for word in side.rows[0])
-
-
-_WHOLE_NUMBER = re.compile(r"([-+]?\d{1,18})(?:\.0*)?")
-_RUN = re.compile(r"[\d.·_…]{2,}|…")  # word processors turn three dots into …
-_PLAIN_NUMBER = re.compile(r"(?:0|[1-9]\d*)(?:\.0+)?|\d\.")
-_BACKGROUND = (".", "·", "_")
-
-
-def _run(row: list[str | int]) -> str:
-    "The row's only cell if that could be several cells run together, and otherwise nothing."
-    could_be = len(row) == 1 and isinstance(row[0], str) and _RUN.fullmatch(row[0])
-    return str(row[0]).replace("…", "...") if could_be else ""
-
-
-def _are_run_together(sides: list[_Side]) -> bool:
-    runs = [_run(row) for side in sides for row in side.rows]
-    unspaced = [len(row) == 1 and isinstance(row[0], str) and row[0].isdecimal() for side in sides for row in side.rows]
-    return all(unspaced) or any(run and not _PLAIN_NUMBER.fullmatch(run) for run in runs)
-
-
-def _colour(cell: str | int) -> int:
-    if cell in _BACKGROUND:
-        return 0
-    number = _WHOLE_NUMBER.fullmatch(str(cell))
-    if not number:
-        raise _not_a_colour(cell)
-    return int(number[1])
-
-
-def _colours(side: _Side, as_grid: bool) -> Item:
-    lengths = {len(row) for row in side.rows}
-    if len(lengths) > 1:
-        raise AbductionError(f"rows of {min(lengths)} and of {max(lengths)} cells; a grid's rows must be equally long")
-    grid = tuple(tuple(map(_colour, row)) for row in side.rows)
-    return grid if as_grid or len(grid) > 1 else grid[0]
-
-
-def _split_into_cells(shown: list[_Side], answers: list[_Side]) -> None:
-    "Read the sides again, now that we know them to be colours."
-    grids = [side.text for side in shown if side.text is not None and len(split_rows(side.text)) > 1]
-    between_rows = {sign for grid in grids for sign in row_ends(grid)}
-    for side in shown + answers:
-        if side.text is not None:
-            rows = split_rows(side.text, may_be_column=not between_rows.isdisjoint(row_ends(side.text)))
-            check_size(cells=sum(map(len, rows)))
-            side.rows = [list(row) for row in rows]
-    if _are_run_together(shown):
-        for side in shown + answers:
-            side.rows = [list(_run(row)) or row for row in side.rows]
-    check_size(cells=sum(len(row) for side in shown + answers for row in side.rows))
-
-
-def _answer(output: Any) -> Any:
+def _answer(output: Any, may_be_empty: bool) -> Any:
     "A query's known answer, or `None` for any way of leaving it out."
     if isinstance(output, str):
-        check_size(characters=len(output))
-        return known_answer(unwrap(output))
-    if isinstance(output, list):
-        cells = (cell for row in _json_rows(output) for cell in row)
-        return None if all(cell == "?" for cell in cells) else output
-    return output
+        asking = ASKING.match(output)
+        return output[asking.end() :] or None if asking else output if output or may_be_empty else None
+    return None if re.fullmatch(r"[\[\]'?, ]++", str(output)) and ("?" in str(output) or not may_be_empty) else output
 
 
-def _question(query: Any, example_words: set[str | int]) -> Any:
-    "A query's input. A question mark at its end goes, unless it is part of a word that the examples show."
-    if not isinstance(query, str) or query.rpartition(" ")[2] in example_words:
-        return query
-    return without_question_mark(query)
+def _text(side: Side) -> Rows:
+    if isinstance(side, str):
+        return [side.split(" ") if side else []]
+    return [list(map(str, row)) for row in side]
+
+
+def _typed_text(side: str) -> Rows:
+    "Several spaces count as one, unless quotes keep them."
+    return _text("" if side == "[]" else re.sub(" +", " ", side) if unquoted(side) == side else unquoted(side))
+
+
+def _sentence(side: str) -> Rows:
+    parts = unquoted(side).split()
+    return [[unquoted(word) for part in parts for word in re.findall(r"[^,\[\]]+", part) or [part]]]
+
+
+def _reading(inputs: Placed, outputs: Placed, is_typed: bool) -> Callable[[Any], Rows]:
+    "Where only one typed item is out of step with a notation, that is taken for a slip."
+    sides = [side for _, side in inputs + outputs]
+    given, made = sides[: len(inputs)], sides[len(inputs) :]
+    has_grids = any(map(is_tall, sides))
+    read: Callable[[Any], Rows] = _typed_text if is_typed else _text
+    complaint = ""
+    for notation in notations(given, made, is_typed):
+        results = ((place, side, attempt(notation.read, side)) for place, side in inputs + outputs)
+        faults = [(f"{place}: {error}", side) for place, side, error in results if isinstance(error, AbductionError)]
+        if not faults:
+            read, complaint = notation.read, ""
+            break
+        is_slip = is_typed and len(faults) == 1 and re.search(r"\d|^\W*/\W*$", str(faults[0][1]))
+        complaint = faults[0][0] if is_slip or has_grids else complaint
+        if is_slip and notation.row_ends == "/":
+            break
+    if complaint:
+        raise AbductionError(complaint)
+
+    def erases_the_rule(read: Callable[[Any], Rows], gap: str) -> bool:
+        "Do the outputs differ from the inputs only in what this reading drops?"
+        spelt = [[gap.join(map(str, row)) for row in read(side)] for side in given[: len(made)] + made]
+        return spelt[: len(made)] == spelt[len(made) :] and given[: len(made)] != made
+
+    if all(isinstance(side, str) for side in sides) and not any(len(read(side)) > 1 for side in sides):
+        if read not in (_text, _typed_text) and erases_the_rule(read, ""):
+            read = _typed_text if is_typed else _text
+        return _text if read is _typed_text and erases_the_rule(read, " ") else read
+    return read
 
 
 def build_episode(examples: list[RawPair], queries: list[RawPair], id: str = "", all_words: bool = False) -> Episode:
     "The episode that these pairs spell, as sentences if `all_words`. A complaint names the pair."
     pairs = examples + queries
-    check_size(pairs=len(pairs))
-    reader = _SideReader(keep_signs=all_words)
-    inputs = [reader.read(pair.input, f"{pair.place}, input") for pair in examples]
-    outputs = [reader.read(pair.output, f"{pair.place}, output") for pair in examples]
-    example_words = {cell for side in inputs for cell in side.rows[0]}
-    answers: list[_Side | None] = []
+    is_typed = pairs[0].is_typed
+    check_size(pairs=len(pairs), characters=sum(len(x) for p in pairs for x in (p.input, p.output) if type(x) is str))
+    may_be_empty = any(pair.output in ("", [], [[]]) for pair in examples)
+    inputs = [_side(f"{pair.place}, input", pair.input) for pair in pairs]
+    outputs = [_side(f"{pair.place}, output", pair.output) for pair in examples]
+    read: Callable[[Any], Rows] = _sentence if all_words else _reading(inputs, outputs, is_typed)
+
+    def rows(place: str, side: Side) -> Rows:
+        with located(place):
+            return read(side)
+
+    xs, ys = ([rows(*side) for side in sides] for sides in (inputs, outputs))
+    as_grids = any(len(item) > 1 for item in xs + ys)
     for pair in queries:
-        inputs.append(reader.read(_question(pair.input, example_words), f"{pair.place}, input"))
-        answer = _answer(pair.output)
-        answers.append(None if answer is None else reader.read(answer, f"{pair.place}, output"))
+        answer = _answer(pair.output, may_be_empty)
+        ys.append([] if answer is None else rows(*_side(f"{pair.place}, output", answer)))
+    check_size(cells=sum(len(row) for item in xs + ys for row in item))
 
-    as_words = all_words or _are_sentences(inputs, outputs)
-    if not as_words:
-        _split_into_cells(inputs + outputs, [side for side in answers if side])
-    as_grids = any(len(side.rows) > 1 for side in inputs + outputs)
+    def item(rows: Rows) -> Any:
+        return [] if not any(rows) else rows if as_grids or len(rows) > 1 else rows[0]
 
-    def item(side: _Side) -> Item:
-        with located(side.place):
-            if not any(side.rows):
-                raise AbductionError("empty; give at least one cell")
-            return _sentence(side) if as_words else _colours(side, as_grids)
-
-    built = [Pair(item(x), item(y) if y else None) for x, y in zip(inputs, [*outputs, *answers], strict=True)]
-    episode = Episode(tuple(built[: len(examples)]), tuple(built[len(examples) :]), id)
-    if as_words:
-        places = [pair.place for pair in pairs]
-        if all(side.text is not None for side in inputs):
-            check_typed_words(episode, places)
-        check_spelling(episode, places)
+    built = [Pair(item(x), item(y) if y else None) for x, y in zip(xs, ys, strict=True)]
+    episode = Episode(tuple(built[: len(examples)]), tuple(built[len(examples) :]), id, read in (_text, _typed_text))
+    if all_words or (episode.text and is_typed):
+        check_words(episode, [pair.place for pair in pairs])
     return episode

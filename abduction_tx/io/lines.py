@@ -1,19 +1,23 @@
-"""The lines of a text that say something, numbered as an editor numbers them. Comments and code fences say nothing."""
+"""The lines of a file, the limits on its size, and how a complaint names a place in it."""
 
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO, TypeVar
 
 from abduction_tx.errors import AbductionError
 
 MOST_CHARACTERS = 32_000_000  # in one line of JSON Lines, or in a whole file of another format
 TOO_LARGE = f"larger than the limit of {MOST_CHARACTERS:,} characters; use JSON Lines, with one task a line"
+LIMITS = {"pairs": 1_000, "cells": 100_000, "lines": 20_000, "characters": 1_000_000}  # for one episode
 
-_COMMENT_LINE = re.compile(r"^(?:[^\S\n]|\ufeff)*+(?:#.*+|//.*+|```++[\w{}.=\t -]*+)?$", re.MULTILINE)
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")  # comes along with text that is copied from a terminal
+SILENT_LINE = re.compile(r"^(?:[^\S\n]|\ufeff)*+(?:#.*+|//.*+|```++[\w{}.=\t -]*+)?$", re.MULTILINE)
+UNSEEN = re.compile("[\ufeff\u200b\u200e\u200f\u2060]|\x1b\\[[0-9;]*+m")  # the last is a terminal's colour
+
+_Result = TypeVar("_Result")
 
 
 class Line(NamedTuple):
@@ -21,29 +25,54 @@ class Line(NamedTuple):
     text: str
 
 
+def quote(value: Any) -> str:
+    "A short and harmless form of something found in a file."
+    text = repr(value[:40] if isinstance(value, str) else value)
+    return text if len(text) <= 40 else text[:37] + "..."
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    "Puts `place` in front of any complaint."
+    try:
+        yield
+    except AbductionError as error:
+        raise AbductionError(f"{place}: {error}") from None
+
+
+def attempt(function: Callable[..., _Result], *arguments: Any) -> _Result | AbductionError:
+    try:
+        return function(*arguments)
+    except AbductionError as error:
+        return error
+
+
+def check_size(**counts: int) -> None:
+    for unit, count in counts.items():
+        if count > LIMITS[unit]:
+            raise AbductionError(f"more than the limit of {LIMITS[unit]:,} {unit} in one episode; split it up")
+
+
+def check_encoding(text: str) -> None:
+    if not text.isascii() and re.search("[\ufffd\ud800-\udfff]", text):
+        raise AbductionError(f"{quote(text)} is not valid UTF-8 or UTF-16; save the file as UTF-8")
+
+
 def as_text(file: Any) -> io.TextIOWrapper:
     "A binary file in UTF-8 or UTF-16."
     return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), errors="replace")
 
 
-def _without_comments(text: str) -> str:
-    return _COMMENT_LINE.sub("", _COLOUR_CODE.sub("", text))
-
-
-def read_lines(stream: TextIO) -> Iterator[Line]:
-    for number, raw in enumerate(iter(partial(stream.readline, MOST_CHARACTERS + 1), ""), 1):
-        if len(raw) > MOST_CHARACTERS:
+def read_lines(stream: TextIO, first: int = 1) -> Iterator[Line]:
+    for number, text in enumerate(iter(partial(stream.readline, MOST_CHARACTERS + 1), ""), first):
+        if len(text) > MOST_CHARACTERS:
             raise AbductionError(f"line {number}: {TOO_LARGE}")
-        if raw != "\n" and (text := _without_comments(raw.removesuffix("\n"))):
-            yield Line(number, text.lstrip("\ufeff"))
+        yield Line(number, UNSEEN.sub("", text))
 
 
-def read_whole(stream: TextIO, head: Sequence[Line] = ()) -> str:
-    "The lines that were read already and the rest, with comments blanked out, so that every line keeps its number."
-    text = ""
-    for line in head:
-        text += "\n" * (line.number - 1 - text.count("\n")) + line.text + "\n"
-    text += stream.read(MOST_CHARACTERS + 1)
+def read_whole(stream: TextIO, start: str = "") -> str:
+    "The `start` that was read already, and the rest."
+    text = start + stream.read(MOST_CHARACTERS + 1)
     if len(text) > MOST_CHARACTERS:
         raise AbductionError(TOO_LARGE)
-    return _without_comments(text)
+    return UNSEEN.sub("", text)

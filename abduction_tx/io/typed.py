@@ -1,55 +1,22 @@
-"""Reads and writes a puzzle with one pair a line, as `0 1 1 0 -> 0 0 1 1`."""
+"""Reads and writes a puzzle as people type it: `0 1 1 0 -> 0 0 1 1`, or pairs and grids over several lines."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
 from abduction_tx.episodes import Episode, Item
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.items import RawPair, check_size
-from abduction_tx.io.lines import Line
-from abduction_tx.io.tokens import (
-    BULLET,
-    asks,
-    has_letter,
-    quote,
-    split_at_arrows,
-    unwrap,
-    without_comment,
-    without_last_arrow,
-    without_number,
-)
+from abduction_tx.io.decorations import ARROW, BREAK, BULLET, COLON, LETTER, NUMBER, PREFIX, WORD, fits, undecorated
+from abduction_tx.io.items import ASKING, RawPair, build_episode
+from abduction_tx.io.lines import check_size, quote
 
-
-def _statements(lines: Iterable[Line]) -> Iterator[Line]:
-    "The lines without comments, and with wrapped ones joined."
-    parts: list[str] = []
-    characters = 0
-    first_line = open_brackets = arrows = 0  # of the statement in `parts`
-    for count, line in enumerate(lines, 1):
-        characters += len(line.text)
-        check_size(lines=count, characters=characters)
-        text = without_comment(line.text)
-        new_arrows = len(split_at_arrows(text)) - 1
-        if parts and (open_brackets <= 0 or arrows + new_arrows > 1):
-            yield Line(first_line, " ".join(parts))
-            parts = []
-        if not parts:
-            first_line = line.number
-            open_brackets = arrows = 0
-        parts.append(text)
-        open_brackets += text.count("[") - text.count("]")
-        arrows += new_arrows
-    yield Line(first_line, " ".join(parts))
-
-
-_END = r"\s*+\d*+\s*+[:：]\s*+"
-_INPUT = re.compile(rf"{BULLET}?in(?:put)?{_END}", re.IGNORECASE)
-_OUTPUT = re.compile(rf"(?:^{BULLET}|\b)(?:(?:expected )?out(?:put)?|answer){_END}", re.IGNORECASE)
-_ROLE = re.compile(
-    rf"""{BULLET}?\*?(?:examples?|train(?:ing)?|support|pair|(?P<query>query|queries|question|test|q))\*?
-         (?:\ examples?)?\s*+\d*+\s*+(?:[:：](?:\s++|$)|$|(?=(?:in|out)put{_END}))""",
-    re.IGNORECASE | re.VERBOSE,
+_ROLE = r"(?:examples?|train(?:ing)?|support|pair|(?P<query>quer(?:y|ies)|questions?|tests?))(?: examples?| cases?)?"
+_HEADING = rf"{PREFIX}(?:\*\*)?{_ROLE}(?:{COLON} *+| *+#?\d*+(?:\*\*|\.)?\t*+$|(?: \d++)? (?=input))"
+_LABELS = re.compile(rf"(?i)(?P<heading>{_HEADING})?(?P<input>{PREFIX}(?:\*\*)?(?:in|input|q){COLON})?")
+_BULLET = re.compile(rf"({BULLET}) *+(?=\S)")
+_NUMBERING = re.compile(  # but not the first of the cells 1. 0. or [1] [0]
+    rf"(?i)(?:[a-z]++ (?=\d++:))?({NUMBER})(?:\s++|(?<=\))|(?<=\d\.)(?={LETTER}|\[))(?![,/;|]|\d++\.(?: |$)|\[\d++\] |$)"
 )
 
 
@@ -57,122 +24,155 @@ _ROLE = re.compile(
 class _Draft:
     "A pair whose lines are still being gathered."
 
-    number: int
-    sides: list[list[str]]  # the lines of the input, and those of the output once that has begun
-    labelled: bool
-    is_query: bool  # by its label
-    is_bare: bool = False  # is it a grid that is written one row a line, with no label?
-    last_line: int = 0
+    line: int
+    input: list[str]
+    output: list[str] | None = None
+    is_query: bool = False  # by its heading
+    is_labelled: bool = False
+    has_gaps: bool = False  # between the rows of its input
+    is_over: bool = False
 
-    def goes_on_with(self, text: str, number: int) -> bool:
-        "Does this bare line belong here, as the first under a label or as another row of a grid?"
-        last = self.sides[-1][-1]
-        if self.is_bare:  # only an empty line tells where such a grid ends
-            return not has_letter(text) and (not last or number == self.last_line + 1)
-        return self.labelled and (not last or not has_letter(last + text))
-
-
-def _not_a_pair(number: int, text: str, arrows: int = 0) -> AbductionError:
-    return AbductionError(
-        f"line {number}: {quote(text)} has {arrows or 'no'} arrows from left to right; write one pair a line, as "
-        "0 1 1 0 -> 0 0 1 1 or, for grids, 01 / 10 -> 10 / 01, and start a comment with #"
-    )
+    def take(self, row: str, after_gap: bool) -> bool:
+        "Add this row to the side that is open, if it can belong there."
+        side = self.input if self.output is None else self.output
+        self.has_gaps |= after_gap and self.is_labelled and side is self.input and bool(side)
+        if self.is_over or (after_gap and side and not self.has_gaps):
+            return False
+        side.append(row)
+        return True
 
 
-def _sides(text: str) -> list[str]:
-    "`text` split at each arrow or `Output:`. The two together count once."
-    parts = _OUTPUT.split(text)
-    if len(parts) > 1:
-        parts[0] = without_last_arrow(parts[0]).rstrip(" |")
-    return [side.strip() for part in parts for side in split_at_arrows(part)]
-
-
-def _drafts(lines: Iterable[Line]) -> list[_Draft]:
-    drafts: list[_Draft] = []
-    under_query_heading = False
-    for line in _statements(lines):
-        text = without_number(unwrap(line.text))
-        role = _ROLE.match(text)
-        is_query = bool(role["query"]) if role else under_query_heading
-        text = text[role.end() :] if role else text
-        if not text:
-            under_query_heading = is_query
+def _drafts(text: str, first_line: int) -> list[_Draft]:
+    drafts = [_Draft(0, [], [""], is_over=True)]
+    under_query = after_gap = False
+    for number, line in undecorated(text, first_line):
+        if not line:
+            after_gap = True
             continue
-        label = _INPUT.match(text)
-        labelled = bool(role or label)
-        left, *rights = _sides(text[label.end() :] if label else text)
-        if len(rights) == 1 and not left and drafts and len(drafts[-1].sides) == 1:
-            drafts[-1].sides.append(rights)
-        elif len(rights) == 1 or (labelled and not rights):
-            drafts.append(_Draft(line.number, [[side] for side in (left, *rights)], labelled, is_query))
-        elif not rights and drafts and drafts[-1].goes_on_with(left, line.number):
-            drafts[-1].sides[-1].append(left)
-        elif not rights and not has_letter(left):
-            drafts.append(_Draft(line.number, [[left]], labelled, is_query, is_bare=True))
+        last, labels = drafts[-1], _LABELS.match(line)
+        assert labels
+        is_awaited = (
+            line.isalpha()
+            and line.islower()
+            and bool(labels[0])
+            and not last.is_over
+            and [] in (last.input, last.output)
+        )
+        left, *rights = (side.strip(" ") for side in line[0 if is_awaited else labels.end() :].split(ARROW))
+        is_query = bool(labels["query"]) if labels["heading"] and not is_awaited else under_query
+        if len(rights) > 1:
+            raise AbductionError(f"line {number}: {len(rights)} arrows; write one pair a line")
+        if (
+            not rights
+            and not labels["input"]
+            and re.fullmatch(rf"\t*+|{BREAK}|(?=.*{WORD}).*:", left)
+            and (labels[0] or left.strip())
+        ):
+            under_query = is_query
+            last.is_over |= bool(last.output) or (last.output is None and not last.is_labelled)
+        elif rights and not left.strip() and not labels["input"] and not last.output:
+            last.output = [side for side in rights if side.strip("\t")]
+            last.is_over = bool(last.output) and len(last.input) < 2 and not ASKING.fullmatch(rights[0])
+        elif rights or (labels[0] and not is_awaited):
+            output = [side for side in rights if side] if rights else None
+            rows = [left] if left.strip() or (left and rights) else []
+            drafts.append(_Draft(number, rows, output, is_query, bool(labels[0]), is_over=bool(output)))
+        elif not last.take(left, after_gap):
+            drafts.append(_Draft(number, [left], is_query=is_query))
+        after_gap = False
+        check_size(pairs=len(drafts) - 1)
+    return drafts[1:]
+
+
+def _is_title(drafts: list[_Draft]) -> bool:
+    "Words above the first pair are a title, unless they could be a row of its grid or a pair that lost its arrow."
+    first, second, *_ = drafts
+    if first.is_labelled or first.is_query or not re.search(WORD, "".join(first.input[:1])):
+        return False
+    title, *rows = [row for draft in drafts for row in draft.input + (draft.output or [])]
+    has_letters = re.search(LETTER, "".join(rows))
+    if first.output is None:
+        words = " ".join(second.input + (second.output or [])).split()
+        is_like_a_pair = has_letters and title[0].islower() and len(title.split()) == len(words)
+        return not is_like_a_pair and not re.search("[=<>←]", title)
+    return len(first.input) > 1 and not (has_letters and (fits(title, rows[0]) or not title[:3].istitle()))
+
+
+def _drop_markers(examples: list[_Draft], queries: list[_Draft], marker: re.Pattern[str]) -> None:
+    "Bullets go if every example has one and the sign stands nowhere else. Numbers go if they count from the start."
+    drafts = examples + queries
+    found = [marker.match(draft.input[0]) for draft in drafts]
+    signs = [match[1] for match in found if match]
+    firsts = [
+        match.string[match.end() :] if match else draft.input[0] for draft, match in zip(drafts, found, strict=True)
+    ]
+    rest = " ".join(firsts + [row for draft in drafts for row in draft.input[1:] + (draft.output or [])])
+    if marker is _BULLET:
+        goes = len(set(map(bool, found[: len(examples)]))) == 1 and set(signs).isdisjoint(rest.split())
+    else:
+        start = re.sub(r"\W", "", "".join(signs[:2])).lower()
+        goes = start in ("1", "01", "11", "12", "ab", "iii") or not re.search(LETTER, rest)
+    for draft, first in zip(drafts, firsts, strict=True):
+        draft.input[0] = first if goes else draft.input[0]
+
+
+def read_typed(text: str, first_line: int = 1) -> tuple[list[RawPair], list[RawPair]]:
+    "The examples and the queries in this text."
+    drafts = _drafts(text, first_line)
+    while len(drafts) > 1 and _is_title(drafts):
+        del drafts[0].input[0]
+        drafts = drafts if drafts[0].input else drafts[1:]
+    examples: list[_Draft] = []
+    queries: list[_Draft] = []
+    for draft in drafts:
+        fault = ""
+        if not draft.input:
+            fault = "this pair has no input; write [] if it is empty, and leave an empty line between grids"
+        elif draft.output is None and not draft.is_labelled and not draft.is_query:
+            fault = f"{quote(draft.input[0])} is in no pair, and has no arrow from left to right; "
+            fault += "write 0 1 -> 1 0, or put # before a comment"
+        elif (
+            not draft.output and not draft.is_query and any(later.output for later in drafts if later.line > draft.line)
+        ):
+            fault = "this input has no output; write [] if it is empty, or ? to ask for it"
+        elif draft.is_query or not draft.output or ASKING.match(draft.output[0]):
+            queries.append(draft)
+        elif queries and examples and queries[-1].line > examples[0].line:
+            fault = "an example after a query; put the queries last, and one puzzle in a file"
         else:
-            raise _not_a_pair(line.number, text, len(rights))
-        drafts[-1].last_line = line.number
-    check_size(pairs=len(drafts))
-    return drafts
-
-
-_FIRST_BULLET = re.compile(rf"^{BULLET}(?=\S)")
-
-
-def _without_bullets(pairs: list[RawPair], example_count: int) -> list[RawPair]:
-    "`pairs`, which has the examples first, without a bullet before each input."
-    bare = [replace(pair, input=_FIRST_BULLET.sub("", pair.input)) for pair in pairs]
-    bulleted = [pair for pair, without in zip(pairs, bare, strict=True) if pair != without]
-    bulleted_examples = sum(bool(_FIRST_BULLET.match(pair.input)) for pair in pairs[:example_count])
-    signs = {pair.input[0] for pair in bulleted}
-    initials = {word[0] for pair in bare for word in f"{pair.input} {pair.output}".split()}
-    if not bulleted or 0 < bulleted_examples < example_count or signs & initials:
-        return pairs
-    return [replace(pair, input=without_number(pair.input)) for pair in bare]
-
-
-def read_typed(lines: Iterable[Line]) -> tuple[list[RawPair], list[RawPair]]:
-    "The examples and the queries in these lines."
-    examples: list[RawPair] = []
-    queries: list[RawPair] = []
-    too_late = ""  # why no example may follow
-    for draft in _drafts(lines):
-        place = f"line {draft.number}"
-        if draft.is_bare and len(draft.sides) == 1:
-            raise _not_a_pair(draft.number, draft.sides[0][0])
-        left, *rights = ("\n".join(side).strip() for side in draft.sides)
-        pair = RawPair(place, left, rights[0] if rights else "")
-        if not rights and not draft.is_query:
-            queries.append(pair)
-            too_late = too_late or f"the input on {place} has no output; add Output: and what it gives"
-        elif draft.is_query or asks(pair.output):
-            queries.append(pair)
-            if examples:
-                too_late = "an example after a query; put the queries last, and one puzzle in a file"
-        elif too_late:
-            raise AbductionError(f"{place}: {too_late}")
-        else:
-            examples.append(pair)
+            examples.append(draft)
+        if fault:
+            raise AbductionError(f"line {draft.line}: {fault}")
     if not examples:
         raise AbductionError("no examples; give at least one line like 0 1 1 0 -> 0 0 1 1")
-    pairs = examples + queries
-    for _ in range(2):  # a list may stand in a quotation, as in > - 0 1 -> 1 0
-        pairs = _without_bullets(pairs, len(examples))
-    for pair in pairs:
-        if label := re.match(r"[^:]*+:(?=\s|$)", pair.input):
-            raise AbductionError(f"{pair.place}: {quote(label[0])} looks like a label; remove it, or move it after a #")
-    return pairs[: len(examples)], pairs[len(examples) :]
+    for marker in (_BULLET, _NUMBERING):
+        _drop_markers(examples, queries, marker)
+    if "?" not in "".join(row for draft in examples for row in draft.input):
+        for draft in queries:
+            draft.input[-1] = draft.input[-1] if draft.output else re.sub(r" ?\[?\?\]?$", "", draft.input[-1])
+    return list(map(_pair, examples)), list(map(_pair, queries))
 
 
-def _side(item: Item | None) -> str:
-    if not item:
-        return ""
-    rows = item if isinstance(item[0], tuple) else [item]
-    return " / ".join(" ".join(map(str, row)) for row in rows)
+def _pair(draft: _Draft) -> RawPair:
+    return RawPair(f"line {draft.line}", "\n".join(draft.input), "\n".join(draft.output or []), is_typed=True)
+
+
+def _bare(item: Item) -> str:
+    rows = item if item and isinstance(item[0], tuple) else [item]
+    return " / ".join(" ".join(map(str, row)) for row in rows) or "[]"
 
 
 def typed_text(episode: Episode) -> str:
-    "An episode in the typed form. It reads back the same, unless a word is itself a number or a sign such as `->`."
-    lines = [f"{_side(pair.input)} -> {_side(pair.output)}" for pair in episode.examples]
-    lines += [f"{_side(pair.input)} -> ? {_side(pair.output)}" for pair in episode.queries]
-    return "".join(line.rstrip() + "\n" for line in lines)
+    "An episode in the typed form: bare if that reads back the same, and otherwise in quotes or brackets."
+
+    def guarded(item: Item) -> str:
+        return json.dumps(" ".join(item) if episode.text else item, ensure_ascii=False)
+
+    for write in (_bare, guarded):
+        text = "".join(f"{write(pair.input)} -> {write(pair.output or ())}\n" for pair in episode.examples)
+        for pair in episode.queries:
+            text += f"{write(pair.input)} -> ?" + ("\n" if pair.output is None else f" {write(pair.output)}\n")
+        with suppress(AbductionError):
+            if build_episode(*read_typed(text), episode.id) == episode:
+                break
+    return text

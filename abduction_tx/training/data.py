@@ -11,9 +11,10 @@ from typing import Any
 
 from abduction_tx.episodes import Episode, Kind
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.entries import Entry, attempt, checked, cut_into_groups, group_episode
+from abduction_tx.io.entries import Entry, checked, cut_into_groups, group_episode
 from abduction_tx.io.files import folder_files, scan_episodes
-from abduction_tx.io.items import RawPair, located
+from abduction_tx.io.items import RawPair
+from abduction_tx.io.lines import attempt, located
 from abduction_tx.tasks.base import Batch, Task
 from abduction_tx.tasks.dataset import lay_out, shape_of
 from abduction_tx.tasks.registry import get_task

@@ -1,5 +1,6 @@
 """The scrubber's box and canvas. The text is the puzzle: a click reads it, changes the episode, and prints that."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -10,7 +11,6 @@ import numpy as np
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.files import read_text
-from abduction_tx.io.tokens import without_comment
 from abduction_tx.io.typed import typed_text
 from abduction_tx.viz.colours import ARC_COLOURS
 from abduction_tx.viz.explorer import Message
@@ -130,8 +130,5 @@ class Editor(widgets.VBox):
         pairs = tuple(Pair(next(items), pair.output and next(items)) for pair in episode.examples + episode.queries)
         shown = len(episode.examples)
         text = typed_text(replace(episode, examples=pairs[:shown], queries=pairs[shown:]))
-        if not all(map(np.array_equal, pictures_of(read_puzzle(text)).values(), pictures.values())):
-            raise AbductionError("a lone column would be read as a row; first make one grid at least 2 × 2")
-        lines = map(str.strip, self.text.value.splitlines())
-        comments = (line.removeprefix(without_comment(line)).strip(" #") for line in lines)
-        self.text.value = "".join(f"# {comment}\n" for comment in comments if comment) + text
+        comments = re.findall(r"(?<!\S)(?:#|//)[ #]*(.*\S)", self.text.value)
+        self.text.value = "".join(f"# {comment}\n" for comment in comments) + text
