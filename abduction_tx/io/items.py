@@ -12,10 +12,12 @@ from typing import Any
 from abduction_tx.episodes import Episode, Pair, Symbol
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.lines import attempt, check_encoding, check_size, located, quote
-from abduction_tx.io.notations import Rows, Side, is_tall, notations, unquoted
+from abduction_tx.io.notations import Notation, Rows, Side, is_tall, notations, unquoted
 from abduction_tx.io.slips import check_words
 
 ASKING = re.compile(r"""[\[("'`“‘«*]*+[?？❓](?:[\s,;/|\[\]]*+[?？❓])*+[\])"'`”’»*]*+[,;.!。]?(?:\s++|$)""")
+
+_EMPTY: tuple[Any, ...] = ("", [], [[]])
 
 Placed = list[tuple[str, Side]]
 
@@ -60,10 +62,11 @@ def _side(place: str, value: Any) -> tuple[str, Side]:
 
 def _answer(output: Any, may_be_empty: bool) -> Any:
     "A query's known answer, or `None` for any way of leaving it out."
-    if isinstance(output, str):
-        asking = ASKING.match(output)
-        return output[asking.end() :] or None if asking else output if output or may_be_empty else None
-    return None if re.fullmatch(r"[\[\]'?, ]++", str(output)) and ("?" in str(output) or not may_be_empty) else output
+    if isinstance(output, str) and (asking := ASKING.match(output)):
+        return output[asking.end() :] or None
+    if isinstance(output, list) and re.fullmatch(r"[\[\], ]*+(?:'\?'[\[\], ]*+)++", str(output)):
+        return None
+    return None if output in _EMPTY and not may_be_empty else output
 
 
 def _text(side: Side) -> Rows:
@@ -82,36 +85,38 @@ def _sentence(side: str) -> Rows:
     return [[unquoted(word) for part in parts for word in re.findall(r"[^,\[\]]+", part) or [part]]]
 
 
-def _reading(inputs: Placed, outputs: Placed, is_typed: bool) -> Callable[[Any], Rows]:
-    "Where only one typed item is out of step with a notation, that is taken for a slip."
-    sides = [side for _, side in inputs + outputs]
-    given, made = sides[: len(inputs)], sides[len(inputs) :]
-    has_grids = any(map(is_tall, sides))
-    read: Callable[[Any], Rows] = _typed_text if is_typed else _text
+def _notation(inputs: Placed, outputs: Placed, is_typed: bool) -> Notation | None:
+    "`None` stands for text. Where only one typed item is out of step with a notation, that is taken for a slip."
+    tall = [place for place, side in inputs + outputs if is_tall(side)]
+    if is_typed and len(tall) == 1 and len(outputs) > 1 and tall[0].endswith("output"):
+        raise AbductionError(f"{tall[0]}: only this item has several rows; remove the stray one, or put / between them")
     complaint = ""
-    for notation in notations(given, made, is_typed):
+    for notation in notations([side for _, side in inputs], [side for _, side in outputs], is_typed):
         results = ((place, side, attempt(notation.read, side)) for place, side in inputs + outputs)
-        faults = [(f"{place}: {error}", side) for place, side, error in results if isinstance(error, AbductionError)]
+        faults = {f"{place}: {error}": side for place, side, error in results if isinstance(error, AbductionError)}
         if not faults:
-            read, complaint = notation.read, ""
-            break
-        is_slip = is_typed and len(faults) == 1 and re.search(r"\d|^\W*/\W*$", str(faults[0][1]))
-        complaint = faults[0][0] if is_slip or has_grids else complaint
+            return notation
+        fault, side = next(iter(faults.items()))
+        is_slip = is_typed and len(faults) == 1 and re.match(r"(?s)(?!.*#).*\d|(?=.*/)\W*+$", str(side))
+        complaint = fault if is_slip or tall else complaint
         if is_slip and notation.row_ends == "/":
             break
     if complaint:
         raise AbductionError(complaint)
+    return None
 
-    def erases_the_rule(read: Callable[[Any], Rows], gap: str) -> bool:
-        "Do the outputs differ from the inputs only in what this reading drops?"
-        spelt = [[gap.join(map(str, row)) for row in read(side)] for side in given[: len(made)] + made]
-        return spelt[: len(made)] == spelt[len(made) :] and given[: len(made)] != made
 
-    if all(isinstance(side, str) for side in sides) and not any(len(read(side)) > 1 for side in sides):
-        if read not in (_text, _typed_text) and erases_the_rule(read, ""):
-            read = _typed_text if is_typed else _text
-        return _text if read is _typed_text and erases_the_rule(read, " ") else read
-    return read
+def _reading(inputs: Placed, outputs: Placed, is_typed: bool) -> Callable[[Any], Rows]:
+    "If the outputs differ from the inputs only in what a reading would drop, then that is the rule, and all is kept."
+    notation = _notation(inputs, outputs, is_typed)
+    read: Callable[[Any], Rows] = notation.read if notation else _typed_text if is_typed else _text
+    pairs = [(x, y) for (_, x), (_, y) in zip(inputs, outputs, strict=False) if x != y]
+
+    def spelt(side: Side) -> str | None:
+        rows = read(side) if isinstance(side, str) else []
+        return ("" if notation else " ").join(map(str, rows[0])) if len(rows) == 1 else None
+
+    return _text if pairs and all(spelt(x) and spelt(x) == spelt(y) for x, y in pairs) else read
 
 
 def build_episode(examples: list[RawPair], queries: list[RawPair], id: str = "", all_words: bool = False) -> Episode:
@@ -119,7 +124,7 @@ def build_episode(examples: list[RawPair], queries: list[RawPair], id: str = "",
     pairs = examples + queries
     is_typed = pairs[0].is_typed
     check_size(pairs=len(pairs), characters=sum(len(x) for p in pairs for x in (p.input, p.output) if type(x) is str))
-    may_be_empty = any(pair.output in ("", [], [[]]) for pair in examples)
+    may_be_empty = any(pair.output in _EMPTY for pair in examples)
     inputs = [_side(f"{pair.place}, input", pair.input) for pair in pairs]
     outputs = [_side(f"{pair.place}, output", pair.output) for pair in examples]
     read: Callable[[Any], Rows] = _sentence if all_words else _reading(inputs, outputs, is_typed)

@@ -53,9 +53,10 @@ def _in_brackets(text: str) -> list[str]:
 def _lines(text: str) -> list[str]:
     "The header of a Markdown table is a row, unless it is empty or has names above numbers."
     header, *rows = text.split("\n")
-    if not rows or not re.fullmatch(r"(?=.*\|)(?!.* - )[-:| ]*-[:| ]*+", rows[0]):
-        return [header, *rows]
     body = "\n".join(rows[1:])
+    is_table = rows and re.fullmatch(r"(?=.*\|)(?=.*-)[-:| ]++", rows[0])
+    if not is_table or (not re.search("[-:]-", rows[0]) and ("-" in header + body or " " in rows[0])):
+        return [header, *rows]
     is_empty = not header.strip("| ") and not re.search(r"\| *+\|", body)
     has_names = re.fullmatch(r"\|?(?: *+[^\W\d][^|]*+\|?)++", header) and re.fullmatch(r"[-\d.|\s]++", body)
     return rows[1:] if is_empty or has_names else [header, *rows[1:]]
@@ -124,10 +125,7 @@ def _of_numbers(texts: list[str], row_ends: str, is_typed: bool) -> Notation:
     spaced = [cell for rows, _ in grids for row in rows if len(row) > 1 for cell in row]
     dotted = [text for text in texts if re.search("[._]", text)]
     are_decimals = len(dotted) > is_typed and not re.search(r"(?<!\d)[._]|[._](?!\d)|[/\n]", " ".join(dotted))
-    is_shown = any(
-        re.fullmatch(r"[\d.]{2,}", cell) and not re.fullmatch(r"\d\.|[1-9]\d*|(?:0|[1-9]\d*)\.0+", cell)
-        for cell in lone
-    )
+    is_shown = any(re.fullmatch(r"(?!\d\.$|[1-9]\d*+$|(?:0|[1-9]\d*+)\.0++$)[\d.]{2,}+", cell) for cell in lone)
     could_be = not are_decimals and not re.search(r"\d\d", " ".join(spaced)) and "-" not in "".join(lone)
     return replace(notation, is_unspaced=could_be and (is_shown or not (spaced or any(listed for _, listed in grids))))
 
@@ -135,9 +133,8 @@ def _of_numbers(texts: list[str], row_ends: str, is_typed: bool) -> Notation:
 def _of_grids(texts: list[str], row_ends: str) -> Notation:
     "A sign parts the cells if every row has it. Rows without spaces are spelt out, unless other cells are words."
     rows = [row for text in texts if text != "[]" for line in _lines(text) for row in _split(line, row_ends or "\n")]
-    notation = Notation(
-        row_ends, "\t" + "".join(s for s in ",|;" if all(s in row for row in rows if len(row) > 1)) + " "
-    )
+    signs = "".join(sign for sign in ",|;" if all(sign in row for row in rows if len(row) > 1))
+    notation = Notation(row_ends, f"\t{signs} ")
     spaced = {cell for text in texts for row in notation.split(text)[0] if len(row) > 1 for cell in row}
     return replace(notation, is_unspaced=all(len(characters(cell)) < 2 for cell in spaced))
 
@@ -145,7 +142,9 @@ def _of_grids(texts: list[str], row_ends: str) -> Notation:
 def _commas_part_words(inputs: list[str], outputs: list[str]) -> bool:
     "They do if inputs and outputs both have them, or if each such list has a word that also stands alone."
     lists = {text: _split(text, ",") for text in inputs + outputs if "," in _masked(text)}
-    if not lists or not all(re.fullmatch(r"\S+", _masked(cell)) for cells in lists.values() for cell in cells):
+    if not lists or not all(
+        re.fullmatch(r"[^\s\[\](){}]+", _masked(cell)) for cells in lists.values() for cell in cells
+    ):
         return False
     on_both = lists.keys() & inputs and lists.keys() & outputs
     return bool(on_both) or all(set(cells) & {*inputs, *outputs} for cells in lists.values())
@@ -155,19 +154,17 @@ def notations(inputs: list[Side], outputs: list[Side], is_typed: bool) -> Iterat
     "Those that the puzzle could be in, in the order in which to try them."
     given, made = ([side for side in sides if isinstance(side, str)] for sides in (inputs, outputs))
     texts = given + made
-    if re.search(r"\d", str(inputs + outputs)):
+    if any(re.search(r"\d", str(side)) for side in inputs + outputs):
         notation = _of_numbers(texts, "/|;", is_typed)
         if notation.finds_a_grid([text for text in texts if re.fullmatch(r"[^\n/]*[;|].*+", text)]):
             yield notation
         yield _of_numbers(texts, "/", is_typed)
     lists = [text for text in texts if is_typed and text != "[]" and _in_brackets(unquoted(text))]
-    if not texts:
-        yield Notation()
     are_lists = [
         "," in text or (" " in text and lists == texts) or ("[" in text and (text in given or {*made} <= {*lists}))
         for text in lists
     ]
-    if any(are_lists):
+    if any(are_lists) or not texts:
         has_phrases = any("," in text and re.search(r"\w \w", _masked(text)) for text in lists)
         yield Notation("", "," if has_phrases else ", ", has_lists=True)
     if any(map(is_tall, inputs + outputs)) or (is_typed and "\t" in "".join(texts)):

@@ -21,11 +21,14 @@ def check_words(episode: Episode, places: list[str]) -> None:
     outputs = [pair.output or () for pair in episode.examples + episode.queries]
     remarks = ["".join(_REMARK.findall(" ".join(output))) for output in outputs]
     usual = " ".join(_REMARK.sub("", " ".join(y)) + " " + " ".join(x) for x, y in zip(inputs, outputs, strict=True))
+    shown = str([inputs[: len(episode.examples)], outputs[0]])
     is_constant = len(set(remarks[: len(episode.examples)])) == 1
     for place, x, y, remark in zip(places, inputs, outputs, remarks, strict=True):
         if not is_constant and any(word not in usual.lower() for word in re.findall(r"[^\W\d_]{3,}", remark.lower())):
             raise AbductionError(f"{place}: {quote(remark.strip())} looks like a comment; put # before it, or use JSON")
-        if "?" in x + y and "?" not in str([inputs[: len(episode.examples)], outputs[0]]):
+        if re.match(r"[^\W\d][\w ]*+: ", " ".join(x)) and usual.count(":") == 1:
+            raise AbductionError(f"{place}: {quote(' '.join(x))} seems to begin with a label; remove it, or use JSON")
+        if "?" in x + y and "?" not in shown:
             raise AbductionError(f"{place}: a ? stands among words; it can only stand for a query's whole answer")
 
     given, made = ({_plain(word) for item in items for word in item} for items in (inputs, outputs))

@@ -7,17 +7,15 @@ from dataclasses import dataclass
 
 from abduction_tx.episodes import Episode, Item
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.decorations import ARROW, BREAK, BULLET, COLON, LETTER, NUMBER, PREFIX, WORD, fits, undecorated
+from abduction_tx.io.decorations import ARROW, BREAK, BULLET, HEADING, INPUT, LETTER, NUMBER, QUERY, WORD, undecorated
 from abduction_tx.io.items import ASKING, RawPair, build_episode
 from abduction_tx.io.lines import check_size, quote
 
-_ROLE = r"(?:examples?|train(?:ing)?|support|pair|(?P<query>quer(?:y|ies)|questions?|tests?))(?: examples?| cases?)?"
-_HEADING = rf"{PREFIX}(?:\*\*)?{_ROLE}(?:{COLON} *+| *+#?\d*+(?:\*\*|\.)?\t*+$|(?: \d++)? (?=input))"
-_LABELS = re.compile(rf"(?i)(?P<heading>{_HEADING})?(?P<input>{PREFIX}(?:\*\*)?(?:in|input|q){COLON})?")
+_LINE = re.compile(rf"([{HEADING}{QUERY}{BREAK}]?) *+({INPUT}?) *+(.*)")
+_CAPITALISED = r"(?m)^[A-Z](?:[a-z]{2}|[a-z]? [a-z]{2})"
 _BULLET = re.compile(rf"({BULLET}) *+(?=\S)")
-_NUMBERING = re.compile(  # but not the first of the cells 1. 0. or [1] [0]
-    rf"(?i)(?:[a-z]++ (?=\d++:))?({NUMBER})(?:\s++|(?<=\))|(?<=\d\.)(?={LETTER}|\[))(?![,/;|]|\d++\.(?: |$)|\[\d++\] |$)"
-)
+_CELLS = r"[,/;|]|\d++\.(?: |$)|\[\d++\] |$"  # after which 1. or [1] was the first cell of a row
+_NUMBERING = re.compile(rf"(?i)(?:[a-z]++ (?=\d++:))?({NUMBER})(?:\s++|(?<=\))|(?<=\d\.)(?={LETTER}|\[))(?!{_CELLS})")
 
 
 @dataclass
@@ -31,6 +29,10 @@ class _Draft:
     is_labelled: bool = False
     has_gaps: bool = False  # between the rows of its input
     is_over: bool = False
+
+    @property
+    def rows(self) -> list[str]:
+        return self.input + (self.output or [])
 
     def take(self, row: str, after_gap: bool) -> bool:
         "Add this row to the side that is open, if it can belong there."
@@ -49,34 +51,22 @@ def _drafts(text: str, first_line: int) -> list[_Draft]:
         if not line:
             after_gap = True
             continue
-        last, labels = drafts[-1], _LABELS.match(line)
-        assert labels
-        is_awaited = (
-            line.isalpha()
-            and line.islower()
-            and bool(labels[0])
-            and not last.is_over
-            and [] in (last.input, last.output)
-        )
-        left, *rights = (side.strip(" ") for side in line[0 if is_awaited else labels.end() :].split(ARROW))
-        is_query = bool(labels["query"]) if labels["heading"] and not is_awaited else under_query
+        last = drafts[-1]
+        heading, label, rest = _LINE.findall(line)[0]
+        left, *rights = (side.strip(" ") for side in rest.split(ARROW))
+        is_query = heading == QUERY if heading in (HEADING, QUERY) else under_query
         if len(rights) > 1:
             raise AbductionError(f"line {number}: {len(rights)} arrows; write one pair a line")
-        if (
-            not rights
-            and not labels["input"]
-            and re.fullmatch(rf"\t*+|{BREAK}|(?=.*{WORD}).*:", left)
-            and (labels[0] or left.strip())
-        ):
+        if heading and not label and not rest:
             under_query = is_query
-            last.is_over |= bool(last.output) or (last.output is None and not last.is_labelled)
-        elif rights and not left.strip() and not labels["input"] and not last.output:
-            last.output = [side for side in rights if side.strip("\t")]
+            last.is_over |= bool(last.output) or not (last.is_labelled or last.output == [])
+        elif rights and not left and not label and not last.output:
+            last.output = [side for side in rights if side]
             last.is_over = bool(last.output) and len(last.input) < 2 and not ASKING.fullmatch(rights[0])
-        elif rights or (labels[0] and not is_awaited):
+        elif rights or label or heading:
             output = [side for side in rights if side] if rights else None
-            rows = [left] if left.strip() or (left and rights) else []
-            drafts.append(_Draft(number, rows, output, is_query, bool(labels[0]), is_over=bool(output)))
+            rows = [left] if left else []
+            drafts.append(_Draft(number, rows, output, is_query, bool(label), is_over=bool(output)))
         elif not last.take(left, after_gap):
             drafts.append(_Draft(number, [left], is_query=is_query))
         after_gap = False
@@ -84,18 +74,17 @@ def _drafts(text: str, first_line: int) -> list[_Draft]:
     return drafts[1:]
 
 
-def _is_title(drafts: list[_Draft]) -> bool:
+def _is_title(first: _Draft, second: _Draft, rows: list[str]) -> bool:
     "Words above the first pair are a title, unless they could be a row of its grid or a pair that lost its arrow."
-    first, second, *_ = drafts
-    if first.is_labelled or first.is_query or not re.search(WORD, "".join(first.input[:1])):
+    if first.is_labelled or first.is_query or not first.input or not re.search(WORD, first.input[0]):
         return False
-    title, *rows = [row for draft in drafts for row in draft.input + (draft.output or [])]
-    has_letters = re.search(LETTER, "".join(rows))
+    title, rest = rows[0], "\n".join(rows[1:])
+    has_letters = re.search(LETTER, rest)
     if first.output is None:
-        words = " ".join(second.input + (second.output or [])).split()
-        is_like_a_pair = has_letters and title[0].islower() and len(title.split()) == len(words)
+        is_like_a_pair = has_letters and title[0].islower() and len(title.split()) == len(" ".join(second.rows).split())
         return not is_like_a_pair and not re.search("[=<>←]", title)
-    return len(first.input) > 1 and not (has_letters and (fits(title, rows[0]) or not title[:3].istitle()))
+    stands_out = re.match(_CAPITALISED, title) and not re.search(_CAPITALISED, rest)
+    return len(first.input) > 1 and bool(stands_out or not has_letters)
 
 
 def _drop_markers(examples: list[_Draft], queries: list[_Draft], marker: re.Pattern[str]) -> None:
@@ -103,27 +92,26 @@ def _drop_markers(examples: list[_Draft], queries: list[_Draft], marker: re.Patt
     drafts = examples + queries
     found = [marker.match(draft.input[0]) for draft in drafts]
     signs = [match[1] for match in found if match]
-    firsts = [
-        match.string[match.end() :] if match else draft.input[0] for draft, match in zip(drafts, found, strict=True)
-    ]
-    rest = " ".join(firsts + [row for draft in drafts for row in draft.input[1:] + (draft.output or [])])
+    rest = " ".join(row for draft in drafts for row in draft.rows)
     if marker is _BULLET:
-        goes = len(set(map(bool, found[: len(examples)]))) == 1 and set(signs).isdisjoint(rest.split())
+        goes = all(found[: len(examples)]) and sum(word in signs for word in rest.split()) <= len(signs)
     else:
         start = re.sub(r"\W", "", "".join(signs[:2])).lower()
         goes = start in ("1", "01", "11", "12", "ab", "iii") or not re.search(LETTER, rest)
-    for draft, first in zip(drafts, firsts, strict=True):
-        draft.input[0] = first if goes else draft.input[0]
+    for draft, match in zip(drafts, found, strict=True):
+        if goes and match:
+            draft.input[0] = draft.input[0][match.end() :]
 
 
 def read_typed(text: str, first_line: int = 1) -> tuple[list[RawPair], list[RawPair]]:
     "The examples and the queries in this text."
     drafts = _drafts(text, first_line)
-    while len(drafts) > 1 and _is_title(drafts):
+    while len(drafts) > 1 and _is_title(drafts[0], drafts[1], [row for draft in drafts for row in draft.rows]):
         del drafts[0].input[0]
         drafts = drafts if drafts[0].input else drafts[1:]
     examples: list[_Draft] = []
     queries: list[_Draft] = []
+    last_output = max((draft.line for draft in drafts if draft.output), default=0)
     for draft in drafts:
         fault = ""
         if not draft.input:
@@ -131,9 +119,7 @@ def read_typed(text: str, first_line: int = 1) -> tuple[list[RawPair], list[RawP
         elif draft.output is None and not draft.is_labelled and not draft.is_query:
             fault = f"{quote(draft.input[0])} is in no pair, and has no arrow from left to right; "
             fault += "write 0 1 -> 1 0, or put # before a comment"
-        elif (
-            not draft.output and not draft.is_query and any(later.output for later in drafts if later.line > draft.line)
-        ):
+        elif not draft.output and not draft.is_query and draft.line < last_output:
             fault = "this input has no output; write [] if it is empty, or ? to ask for it"
         elif draft.is_query or not draft.output or ASKING.match(draft.output[0]):
             queries.append(draft)
