@@ -2,9 +2,11 @@
 
 import json
 import random
+import re
 from dataclasses import replace
 
 import pytest
+from documented import PAGE
 
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
@@ -103,10 +105,8 @@ def test_text_keeps_every_character(text):
 )
 def test_json_strings_keep_every_character(items):
     episode = read(task(*items))
-    assert (
-        episode.text
-        and (*map(" ".join, vars(episode.examples[0]).values()), " ".join(episode.queries[0].input)) == items
-    )
+    (example,), (query,) = episode.examples, episode.queries
+    assert episode.text and tuple(map(" ".join, (example.input, example.output, query.input))) == items
 
 
 BLANKS = puzzle([0, 1, 1, 0], [0, 0, 1, 1], [3, 0, 0, 0])
@@ -120,6 +120,7 @@ LETTERS = puzzle(grid("ab/cd"), grid("ba/dc"), grid("ef/gh"))
     [
         ("[12, 45, 7] -> [7, 12, 45] ¦ [50, 14] -> ?", puzzle([12, 45, 7], [7, 12, 45], [50, 14])),
         ("[12] -> [13] ¦ [20] -> ?", puzzle([12], [13], [20])),
+        ("[12] -> [1, 2] ¦ [20] -> ?", puzzle([12], [1, 2], [20])),
         ("12 -> 21 ¦ 20 -> ?", puzzle([1, 2], [2, 1], [2, 0])),
         ("12 45 7 -> 45 ¦ 12 -> ?", puzzle([12, 45, 7], [45], [12])),
         ("5 7 -> 12 ¦ 1 2 -> ?", puzzle([5, 7], [12], [1, 2])),
@@ -131,6 +132,7 @@ LETTERS = puzzle(grid("ab/cd"), grid("ba/dc"), grid("ef/gh"))
         ("[a, 'b, c', 1] -> [1, a b] ¦ [new york] -> ?", puzzle(["a", "b, c", 1], [1, "a b"], ["new york"])),
         ("red, blue -> blue, red ¦ up, down -> ?", puzzle(["red", "blue"], ["blue", "red"], ["up", "down"])),
         ("a -> RED ¦ a twice -> RED, RED ¦ b -> ?", puzzle(["a"], ["RED"], ["a", "twice"], ["RED", "RED"], ["b"])),
+        (task(" 0 1 1 0 ", "0011\n", "3..."), BLANKS),
         (task("0110", "0011", "3..."), BLANKS),
         (task(["12", "a b", ""], [-5, 10**30], ["."]), puzzle(["12", "a b", ""], [-5, 10**30], ["."])),
         (task(["12"], ["007"], ["3"]), puzzle(["12"], ["007"], ["3"])),
@@ -160,6 +162,12 @@ LETTERS = puzzle(grid("ab/cd"), grid("ba/dc"), grid("ef/gh"))
         (",1,1,,->,,,1,1 ¦ 3,,,,->,?", BLANKS),
         ("# 1 ¦ 0 1 ¦ -> ¦ 1 ¦ 0 ¦  ¦ 0 1 ¦ -> ?", puzzle(grid("#1/01"), [["1"], ["0"]], [["0", "1"]])),
         ("Input\t\t ¦ \t1 ¦ 2\t3 ¦ Output\t\t ¦ 1\t ¦ 3\t2 ¦ Input\t\t ¦ 4\t5 ¦ 6\t7", SQUARES),
+        ("#### ¦ 01/23 ¦ -> ¦ 10/32 ¦  ¦ #2 ¦ 45/67 ¦ -> ?", SQUARES),
+        (".. ¦ 1. ¦ -> ¦ .1 ¦  ¦ 2. ¦ .. ¦ -> ?", puzzle(grid("00/10"), grid("01"), grid("20/00"))),
+        ("Input: ¦ 1. ¦ .. ¦ Output: ¦ .1 ¦  ¦ Input: ¦ 2. ¦ ..", puzzle(grid("10/00"), grid("01"), grid("20/00"))),
+        (",1,1, -> ,,1,1 # 1 ¦ 3,,, -> ? # 2", BLANKS),
+        ("## ¦ #. ¦ -> ¦ ## ¦  ¦ #. ¦ #. ¦ -> ?", puzzle(grid("##/#."), grid("##"), grid("#./#."))),
+        ("# ---- ¦ 0 1 ¦ 2 3 ¦ -> ¦ 1 0 ¦ 3 2 ¦  ¦ 4 5 ¦ 6 7 ¦ -> ?", SQUARES),
         ("Flip ¦ 01 ¦ 23 ¦ -> ¦ 10 ¦ 32 ¦ --- ¦ Test: ¦ 45 ¦ 67", SQUARES),
         ("Input 1 ¦ 01 ¦ 23 ¦ Output 1 ¦ 10 ¦ 32 ¦ Input 2 ¦ 45 ¦ 67 ¦ Output 2", SQUARES),
         ("# move right ¦ 0 1 ¦ # one more ¦ 2 3 # last ¦ -> ¦ 1 0 ¦ 3 2 ¦  ¦ 4 5 ¦ 6 7 ¦ -> ?", SQUARES),
@@ -190,6 +198,7 @@ def test_numbers_lists_and_grids(text, episode):
         "| Input | Output | ¦ |---|---| ¦ | `cat` | `cats` | ¦ | dog | ? |",
         "| # | Input | Output | ¦ |---|---|---| ¦ | 1 | cat | cats | ¦ | 2 | dog | |",
         'input,output ¦ "cat",cats ¦ dog,',
+        "Output;Input;Note ¦ cats;cat;easy ¦ ;; ¦ ?;dog;",
         "Input\tOutput ¦ cat\tcats ¦ dog\t?",
         "Input -> Output ¦ cat -> cats ¦ dog -> ?",
         "> Input: cat ¦ > Output: cats ¦ > ¦ > Input: dog",
@@ -210,6 +219,9 @@ def test_titles_labels_and_tables(text):
         ("01/10 -> 10/01 ¦ 11 ¦ 20/02 -> ?", "line 2: '11' is in no pair"),
         ("cat cats ¦ dog -> dogs ¦ ox -> ?", "line 1: 'cat cats' is in no pair"),
         ("Input: ¦ 01 ¦ Output: ¦ 10 ¦ 11 ¦ Input: ¦ 20 ¦ Output: ¦ 02 ¦ Input: ¦ 30", "line 1, output: only this"),
+        ("ab ¦ cd ¦ ba ¦ dc ¦  ¦ ef ¦ gh ¦ -> ¦ fe ¦ hg ¦  ¦ ij ¦ kl ¦ -> ?", "line 1: 'ab' is in no pair"),
+        ("01 -> 10 ¦ Test: ¦ 02 -> ? ¦ Good luck", "line 4: 'Good luck' is in no pair"),
+        ('input,output ¦ "two ¦ lines",b ¦ c,?', "line 2: this is not one row of the table"),
         ("ab -> ba ¦ Your turn: cd -> ?", "line 2: .* begin with a label"),
         ("#.. ¦ #. ¦ -> ¦ ..# ¦ ..# ¦  ¦ #.. ¦ #.. ¦ -> ?", "line 1, input: rows of 2 and of 3"),
         ("abc ¦ de ¦ -> ¦ ba ¦ ed ¦  ¦ fg ¦ hi ¦ -> ?", "line 1, input: rows of 2 and of 3"),
@@ -224,6 +236,13 @@ def test_titles_labels_and_tables(text):
 def test_what_could_be_misread_is_refused(text, message):
     with pytest.raises(AbductionError, match=message):
         read(text)
+
+
+def test_the_manuals_items_are_read_as_it_says():
+    rows = re.findall(r"`([^`]+) -> ([^`]+)` \| `(\[.*\])` \|$", PAGE.read_text("utf-8"), re.MULTILINE)
+    assert len(rows) > 10
+    for given, made, expected in rows:
+        assert read(f"{given} -> {made} ¦ {given} -> ?").examples[0].input == Pair(json.loads(expected)).input
 
 
 def test_a_list_of_pairs_in_any_symbols(tmp_path):

@@ -6,6 +6,7 @@
 import csv
 import re
 
+from abduction_tx.errors import AbductionError
 from abduction_tx.io.lines import Line, check_size
 
 ARROW, INPUT, HEADING, QUERY, BREAK, SKIP = MARKS = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5"  # in no text, says Unicode
@@ -27,18 +28,23 @@ def _sub(pattern: str, replacement: str, text: str) -> str:
     return re.sub(pattern, replacement, text, flags=re.IGNORECASE | re.MULTILINE)
 
 
-def _table_as_pairs(text: str) -> str:
+def _table_as_pairs(text: str, numbers: list[int]) -> str:
     "Below a header that names an input and an output column, each line is a pair."
-    header = re.search(r'(?im)^(.{0,40}[|,;\t])?[ *"]*+input[ *"]*+([|,;\t]|->|→)[ *"]*+output[ *"|]*+$', text)
-    if not header:
-        return text
-    sign, lines = header[2], text[header.end() :].split("\n")
-    for number, line in enumerate(lines if sign in "|,;\t" else []):
-        cells = next(csv.reader([line], delimiter=sign)) if len(line) < csv.field_size_limit() else []
-        if len(cells) == header[0].count(sign) + 1:
-            given, made, *_ = map(str.strip, cells[(header[1] or "").count(sign) :])
-            lines[number] = SKIP if re.fullmatch(r"\|?(?: *+:?-++:? *+\|?)++", line) else f"{given} -> {made}"
-    return text[: header.start()] + SKIP + "\n".join(lines)
+    lines = _sub(r"^input *+(?:->|→) *+output$", SKIP, text).split("\n")
+    sign, names = "", [""]
+    for number, line in enumerate(lines):
+        if not sign and (found := re.search(r"[|,;\t]", line)):
+            names = [name.strip(' *"').lower() for name in line.split(found[0])]
+            if "input" in names and "output" in names:
+                sign, lines[number] = found[0], SKIP
+        elif sign and re.fullmatch(r"[|,;\t]++|(?=.*[-|]-)[-:| ]++", line):
+            lines[number] = SKIP
+        elif sign and (sign in line or '"' in line):
+            cells = next(csv.reader([line[:100_000]], delimiter=sign, skipinitialspace=True))
+            if len(cells) != len(names) or len(line) > 100_000 or (sign != "|" and line.count('"') % 2):
+                raise AbductionError(f"line {numbers[number]}: this is not one row of the table's {len(names)} columns")
+            lines[number] = f"{cells[names.index('input')].strip()} -> {cells[names.index('output')]}".strip()
+    return "\n".join(lines)
 
 
 def _with_labels(text: str) -> str:
@@ -48,9 +54,8 @@ def _with_labels(text: str) -> str:
     text = _sub(rf"\*\*({label})\*\*|^##++ ({label})$|^# ((?:in|out)put[ \d:]*+)$", r"\1\2\3", text)
     for mark, role in roles.items():
         ending = rf"{_COLON} *+| *+#?\d++\.?\t*+$|(?: \d++)?[ ,–-]++(?=(?:in|out)put\b)"
-        text = _sub(
-            rf"{_START}(?:(?:{role})s?(?: examples?| cases?)?(?:{ending})|(?=(?-i:[A-Z]))(?:{role})s?\t*+$)", mark, text
-        )
+        alone = rf"(?=(?-i:[A-Z]))(?:{role})s?\t*+$"  # in small letters it may be an item
+        text = _sub(rf"{_START}(?:(?:{role})s?(?: examples?| cases?)?(?:{ending})|{alone})", mark, text)
     start = rf"(?:^(?=[{MARKS}]).|{_START})"
     colon = _COLON
     if len(re.findall(rf"(?im){start}(?:in|out)put\b(?! ?[-=]>)", text)) > 1:
@@ -61,9 +66,10 @@ def _with_labels(text: str) -> str:
 
 
 def with_arrows(text: str) -> str:
-    "A line's arrow is the most usual one that it has. Where `->` or `Output:` begins a line, others are symbols."
+    "A line's arrow is the most usual one that it has. Drawn ones may be cells, if `->` or `Output:` begins a line."
     text = _with_labels(text)
-    arrows = _ARROWS[:3] if re.search(rf"(?m)^(?: {ARROW}|{_USUAL})", text) else _ARROWS
+    may_be_symbols = re.search(rf"(?m)^(?: {ARROW}|{_USUAL})", text) and re.search(r"[←↑↓⬅⬆⬇]|→.*→|[^\w\s]→", text)
+    arrows = _ARROWS[:3] if may_be_symbols else _ARROWS
     lines = []
     for line in text.split("\n"):
         given, label, rest = line.partition(ARROW)
@@ -77,7 +83,7 @@ def _fits(row: str, other: str) -> bool:
     cells, others = (re.split(r"[\s,;|]++", line.strip()) for line in (row, other))
     is_as_wide = len(cells) == len(others) and (len(cells) > 1 or len(row) == len(other))
     is_row = not re.search(rf"^\s*+(?:#|//)|[{MARKS}]", other)
-    return is_as_wide and is_row and bool(re.search(WORD, other) or not re.search(WORD, row))
+    return is_as_wide and is_row and bool(re.search(WORD, other) or not re.search(rf"{WORD}| [-=*#]{{3}}", row))
 
 
 def _without_comments(text: str, sign: str) -> str:
@@ -94,14 +100,15 @@ def _without_comments(text: str, sign: str) -> str:
         rf"^\s?[^\s{sign}{ARROW}][^{sign}{ARROW}\n]*+{sign}.*?{ARROW}",  # inside an input
         rf"{before}(?<=[{ARROW}{INPUT}] ){sign}(?! {WORD})",  # at the start of an item
         rf"{before}{sign}(?! \d$)(?:[ \t]\w\b|[^\w\n])*+$",  # before single cells only
-        rf"^(?=.*{ARROW})(?:[^\w\n]*+|{sign}.*{sign})$",  # at the start of a pair that has no word, or ends in it
+        rf"^{sign}(?!.*{WORD}).*+\n++ ?{ARROW}|^ ?{ARROW}\n++{sign}(?!.*{WORD})",  # as a row beside the arrow
+        rf"^(?={sign}.*{ARROW})(?:[^\w\n]*+|.*{sign})$",  # at the start of a pair that has no word, or ends in it
     ]
-    if "?" not in re.sub(comment, "", text):
+    if not re.search(rf"\?|{INPUT}|{ARROW}\s*+\Z", re.sub(comment, "", text)):
         places.append(rf"^{sign}(?!{sign}* {WORD})[^\n{ARROW}]*+{ARROW} *+\?")  # at the start of the only query
     is_symbol = (
         re.search("(?m)" + "|".join(places), text)
         or any(not re.search(prose, row) for row in rows)
-        or (ends and all(set(end.split()) <= set(code.split()) for code, end in ends))
+        or (ends and ends[0][1].strip() != "1" and all(set(end.split()) <= set(code.split()) for code, end in ends))
     )
     for number, line in enumerate(lines):
         code = re.sub(prose if is_symbol else comment, "", line)
@@ -152,10 +159,11 @@ def _without_wrappers(text: str) -> str:
 
 def _without_numbers(text: str) -> str:
     "`1.` and `2.` number the first pairs, unless the grids have dots and their heights agree with those as rows."
-    first = re.match(rf"(?s)\D*+(1\.\n[^{ARROW}]++){ARROW}(.*?\n)2\.\n", text)
+    top = rf"\A(?:(?:[^\n{INPUT}{ARROW}]*?{WORD}.*+|[{SKIP}{HEADING}])?\n)*+"
+    first = re.match(rf"{top}(1\.\n[^{ARROW}]++){ARROW}([^{ARROW}]*?\n)(?:\n2\.\n|2\.\n{INPUT})", text)
     if not first or (len(first[1].split()) == len(first[2].split()) and re.search(r"(?m)^\.", text)):
         return text
-    return re.sub(rf"(\A\D*+|\n\n)\d++\.(?=\n)|(?<=\n)\d++\.(?=\n{INPUT})", rf"\1{BREAK}", text)
+    return re.sub(rf"({top}|\n\n)\d++\.(?=\n)|(?<=\n)\d++\.(?=\n{INPUT})", rf"\1{BREAK}", text)
 
 
 def _with_breaks(text: str) -> str:
@@ -166,8 +174,8 @@ def _with_breaks(text: str) -> str:
     signs = {(len(row), sign) for row in rows for sign in {*re.sub(r"-\d", "", row), "."}}
 
     def is_row(line: str) -> bool:
-        is_twice_in_an_item = any(ARROW not in part for part in text.split(f"\n{line}\n")[1:-1])
-        return (len(line), line[-1]) in signs or ((len(line), ".") in signs and is_twice_in_an_item)
+        between = text.split(f"\n{line}\n")[1:-1] if (len(line), ".") in signs else []
+        return (len(line), line[-1]) in signs or any(ARROW not in part for part in between)
 
     breaks = {line for line in breaks if not is_row(line)}
     return "\n".join(BREAK if line in breaks else line for line in lines)
@@ -184,7 +192,7 @@ def undecorated(text: str, line: int) -> list[Line]:
     check_size(lines=sum(map(bool, lines)), characters=sum(map(len, lines)))
     is_quoted = all(re.fullmatch(r">(?:[^>]|(?<=[-=])>)*+|", line) for line in lines)
     text = "\n".join(line[is_quoted:].strip(" ") for line in lines)
-    text = with_arrows(_table_as_pairs(_sub(r"^\t*+```++[\w{}.=\t -]*+$", "", text)))
+    text = with_arrows(_table_as_pairs(_sub(r"^\t*+```++[\w{}.=\t -]*+$", "", text), numbers))
     text = _without_comments(_sub(r"(?<=[^\s:/])// ", " // ", _without_comments(text, "#")), "//")
     text = _without_wrappers(_with_lists_joined(_with_blank_cells(text)))
     text = _with_breaks(_without_numbers(text))

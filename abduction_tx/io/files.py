@@ -19,18 +19,7 @@ from abduction_tx.io.arc_json import format_task, is_json, is_json_lines, json_e
 from abduction_tx.io.entries import Entry, check_pair_lists, list_entries
 from abduction_tx.io.items import build_episode
 from abduction_tx.io.lake_baroni import format_lake_baroni, is_lake_baroni, parse_sections, split_episodes
-from abduction_tx.io.lines import (
-    MOST_CHARACTERS,
-    SILENT_LINE,
-    TOO_LARGE,
-    Line,
-    as_text,
-    attempt,
-    located,
-    quote,
-    read_lines,
-    read_whole,
-)
+from abduction_tx.io.lines import SILENT_LINE, as_text, attempt, located, quote, read_lines, read_whole
 from abduction_tx.io.typed import read_typed, typed_text
 from abduction_tx.storage import as_path, write_atomically, writing
 
@@ -38,19 +27,17 @@ SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt")  # what is taken from a folder
 
 
 def _parse(stream: TextIO, pair_lists: bool) -> Iterator[Entry]:
-    lines = read_lines(stream)
-    start, head = io.StringIO(), list[Line]()
-    while len(head) < 3 and start.tell() <= MOST_CHARACTERS and (line := next(lines, None)):
-        start.write(line.text)
-        head += [] if SILENT_LINE.match(line.text) else [line]
-    if not start.getvalue().strip() or "\0" in start.getvalue():
-        fault = "not a text file" if "\0" in start.getvalue() else "empty"
-        raise AbductionError(f"{fault}; give ARC's JSON, or lines like 0 1 1 0 -> 0 0 1 1, in UTF-8")
+    with io.StringIO() as start:
+        lines = read_lines(stream, start)
+        head = list(islice(lines, 3))
+        text = start.getvalue()
     if is_json_lines(head):
-        said = (line for line in lines if not SILENT_LINE.match(line.text))
-        yield from json_lines_entries(head[0], chain(head, said), pair_lists)
+        yield from json_lines_entries(head[0], chain(head, lines), pair_lists)
         return
-    text = read_whole(stream, start.getvalue())
+    if "\0" in text or not text.strip():
+        fault = "not a text file" if "\0" in text else "empty"
+        raise AbductionError(f"{fault}; give ARC's JSON, or lines like 0 1 1 0 -> 0 0 1 1, in UTF-8")
+    text = read_whole(stream, text)
     opening = SILENT_LINE.sub("", text).lstrip()[:100_000]
     if is_json(opening):
         yield from json_entries(text, pair_lists)
@@ -199,7 +186,8 @@ def write_episodes(path: str | Path, episodes: Iterable[Episode], format: str = 
             texts.append(_checked_text(episode, format))
     if not texts or (format == "typed" and len(texts) > 1):
         raise AbductionError(f"{path}: {len(texts)} episodes; a file needs one, and the typed form holds only one")
-    if format != "json" and sum(map(len, texts)) > MOST_CHARACTERS:
-        raise AbductionError(f"{path}: {TOO_LARGE}")
+    if format != "json":
+        with located(str(path)):
+            read_whole(io.StringIO(), "".join(texts))  # for its limit
     with writing(path):
         write_atomically(path, "".join(texts).encode())

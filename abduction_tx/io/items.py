@@ -12,7 +12,7 @@ from typing import Any
 from abduction_tx.episodes import Episode, Pair, Symbol
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.lines import attempt, check_encoding, check_size, located, quote
-from abduction_tx.io.notations import Notation, Rows, Side, is_tall, notations, unquoted
+from abduction_tx.io.notations import Notation, Rows, Side, is_tall, notations, typed_words, unquoted
 from abduction_tx.io.slips import check_words
 
 ASKING = re.compile(r"""[\[("'`“‘«*]*+[?？❓](?:[\s,;/|\[\]]*+[?？❓])*+[\])"'`”’»*]*+[,;.!。]?(?:\s++|$)""")
@@ -62,8 +62,8 @@ def _side(place: str, value: Any) -> tuple[str, Side]:
 
 def _answer(output: Any, may_be_empty: bool) -> Any:
     "A query's known answer, or `None` for any way of leaving it out."
-    if isinstance(output, str) and (asking := ASKING.match(output)):
-        return output[asking.end() :] or None
+    if isinstance(output, str) and (asking := ASKING.match(unquoted(output))):
+        return asking.string[asking.end() :] or None
     if isinstance(output, list) and re.fullmatch(r"[\[\], ]*+(?:'\?'[\[\], ]*+)++", str(output)):
         return None
     return None if output in _EMPTY and not may_be_empty else output
@@ -76,8 +76,7 @@ def _text(side: Side) -> Rows:
 
 
 def _typed_text(side: str) -> Rows:
-    "Several spaces count as one, unless quotes keep them."
-    return _text("" if side == "[]" else re.sub(" +", " ", side) if unquoted(side) == side else unquoted(side))
+    return _text(typed_words(side))
 
 
 def _sentence(side: str) -> Rows:
@@ -85,8 +84,15 @@ def _sentence(side: str) -> Rows:
     return [[unquoted(word) for part in parts for word in re.findall(r"[^,\[\]]+", part) or [part]]]
 
 
+def _is_nearly_right(side: Side, is_typed: bool) -> bool:
+    "Does it have numbers, or only the signs of a drawing? A JSON string means what it says."
+    if isinstance(side, str):
+        return is_typed and bool(re.match(r"(?s)(?!.*#).*\d|(?=.*/)\W*+$", side))
+    return any(isinstance(cell, int) for row in side for cell in row)
+
+
 def _notation(inputs: Placed, outputs: Placed, is_typed: bool) -> Notation | None:
-    "`None` stands for text. Where only one typed item is out of step with a notation, that is taken for a slip."
+    "`None` stands for text. Where only one item is out of step with a notation, that is taken for a slip."
     tall = [place for place, side in inputs + outputs if is_tall(side)]
     if is_typed and len(tall) == 1 and len(outputs) > 1 and tall[0].endswith("output"):
         raise AbductionError(f"{tall[0]}: only this item has several rows; remove the stray one, or put / between them")
@@ -97,7 +103,7 @@ def _notation(inputs: Placed, outputs: Placed, is_typed: bool) -> Notation | Non
         if not faults:
             return notation
         fault, side = next(iter(faults.items()))
-        is_slip = is_typed and len(faults) == 1 and re.match(r"(?s)(?!.*#).*\d|(?=.*/)\W*+$", str(side))
+        is_slip = len(faults) == 1 and _is_nearly_right(side, is_typed)
         complaint = fault if is_slip or tall else complaint
         if is_slip and notation.row_ends == "/":
             break
@@ -110,7 +116,7 @@ def _reading(inputs: Placed, outputs: Placed, is_typed: bool) -> Callable[[Any],
     "If the outputs differ from the inputs only in what a reading would drop, then that is the rule, and all is kept."
     notation = _notation(inputs, outputs, is_typed)
     read: Callable[[Any], Rows] = notation.read if notation else _typed_text if is_typed else _text
-    pairs = [(x, y) for (_, x), (_, y) in zip(inputs, outputs, strict=False) if x != y]
+    pairs = [(x, y) for (_, x), (_, y) in zip(inputs, outputs, strict=False) if x != y and not x[:1] == y[:1] == "["]
 
     def spelt(side: Side) -> str | None:
         rows = read(side) if isinstance(side, str) else []

@@ -63,11 +63,15 @@ def as_text(file: Any) -> io.TextIOWrapper:
     return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), errors="replace")
 
 
-def read_lines(stream: TextIO, first: int = 1) -> Iterator[Line]:
-    for number, text in enumerate(iter(partial(stream.readline, MOST_CHARACTERS + 1), ""), first):
-        if len(text) > MOST_CHARACTERS:
+def read_lines(stream: TextIO, start: io.StringIO) -> Iterator[Line]:
+    "Those that are no comments, as JSON Lines has them. All that is read is copied to `start`, until that is closed."
+    for number, text in enumerate(iter(partial(stream.readline, MOST_CHARACTERS + 1), ""), 1):
+        if len(text) > MOST_CHARACTERS or (not start.closed and start.tell() > 2 * MOST_CHARACTERS):
             raise AbductionError(f"line {number}: {TOO_LARGE}")
-        yield Line(number, UNSEEN.sub("", text))
+        if not start.closed:
+            start.write(text)
+        if text != "\n" and not SILENT_LINE.match(text := UNSEEN.sub("", text)):
+            yield Line(number, text)
 
 
 def read_whole(stream: TextIO, start: str = "") -> str:

@@ -20,7 +20,7 @@ _PLAIN_DIGITS = str.maketrans(dict(zip("０１２３４５６７８９−·_，�
 
 
 def is_tall(side: Side) -> bool:
-    return "\n" in side if isinstance(side, str) else len(side) > 1
+    return "\n" in side.strip("\n") if isinstance(side, str) else len(side) > 1
 
 
 def unquoted(text: str) -> str:
@@ -38,6 +38,13 @@ def _split(text: str, sign: str) -> list[str]:
     spans = (found.span() for found in re.finditer(" +" if sign == " " else re.escape(sign), _masked(text)))
     ends = [0, *chain.from_iterable(spans), len(text)]
     return [text[start:end].strip(" ") for start, end in zip(ends[::2], ends[1::2], strict=True)]
+
+
+def typed_words(text: str) -> str:
+    "Several spaces count as one, unless quotes keep them. Quotes go if they are around every word."
+    words = _split(text, " ")
+    bare = list(map(unquoted, words))
+    return "" if text == "[]" else " ".join(bare if all(map(str.__ne__, words, bare)) else words)
 
 
 def _in_brackets(text: str) -> list[str]:
@@ -67,7 +74,7 @@ def _number(cell: Symbol) -> int:
     if isinstance(cell, int):
         return cell
     if not re.fullmatch(r"[0-9]\.?0*+(?<!\d\d)|\.", cell):
-        raise AbductionError(f"{quote(cell)} stands among numbers; correct it or, if it is meant, use JSON")
+        raise AbductionError(f"{quote(cell)} stands among numbers; correct it or, if it is meant, use JSON's strings")
     return 0 if cell == "." else int(cell[0])
 
 
@@ -83,7 +90,7 @@ class Notation:
 
     def split(self, text: str) -> tuple[Rows, bool]:
         "The cells as they were written, and whether they stood in brackets."
-        text = unquoted(text.translate(_PLAIN_DIGITS) if self.has_numbers else text)
+        text = unquoted(text.translate(_PLAIN_DIGITS) if self.has_numbers else text).strip(" \n")
         listed = _in_brackets(text) if self.has_lists or text == "[]" else []
         parts = listed or _lines(text)
         if len(parts) == 1 and (signs := [sign for sign in self.row_ends if sign in parts[0]]):
@@ -142,9 +149,7 @@ def _of_grids(texts: list[str], row_ends: str) -> Notation:
 def _commas_part_words(inputs: list[str], outputs: list[str]) -> bool:
     "They do if inputs and outputs both have them, or if each such list has a word that also stands alone."
     lists = {text: _split(text, ",") for text in inputs + outputs if "," in _masked(text)}
-    if not lists or not all(
-        re.fullmatch(r"[^\s\[\](){}]+", _masked(cell)) for cells in lists.values() for cell in cells
-    ):
+    if not lists or not all(re.fullmatch(r"[^\s\[\](){}]+", _masked(cell)) for cell in chain(*lists.values())):
         return False
     on_both = lists.keys() & inputs and lists.keys() & outputs
     return bool(on_both) or all(set(cells) & {*inputs, *outputs} for cells in lists.values())
@@ -160,11 +165,8 @@ def notations(inputs: list[Side], outputs: list[Side], is_typed: bool) -> Iterat
             yield notation
         yield _of_numbers(texts, "/", is_typed)
     lists = [text for text in texts if is_typed and text != "[]" and _in_brackets(unquoted(text))]
-    are_lists = [
-        "," in text or (" " in text and lists == texts) or ("[" in text and (text in given or {*made} <= {*lists}))
-        for text in lists
-    ]
-    if any(are_lists) or not texts:
+    are_square = any("[" in text for text in lists if text in given or set(made) <= set(lists))
+    if not texts or are_square or "," in "".join(lists) or (lists == texts and " " in "".join(lists)):
         has_phrases = any("," in text and re.search(r"\w \w", _masked(text)) for text in lists)
         yield Notation("", "," if has_phrases else ", ", has_lists=True)
     if any(map(is_tall, inputs + outputs)) or (is_typed and "\t" in "".join(texts)):

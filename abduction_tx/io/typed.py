@@ -9,8 +9,9 @@ from abduction_tx.episodes import Episode, Item
 from abduction_tx.errors import AbductionError
 from abduction_tx.io.decorations import ARROW, BREAK, BULLET, HEADING, INPUT, LETTER, NUMBER, QUERY, WORD, undecorated
 from abduction_tx.io.items import ASKING, RawPair, build_episode
-from abduction_tx.io.lines import check_size, quote
+from abduction_tx.io.lines import check_size, located, quote
 
+_LONGEST_TITLE = 20  # lines
 _LINE = re.compile(rf"([{HEADING}{QUERY}{BREAK}]?) *+({INPUT}?) *+(.*)")
 _CAPITALISED = r"(?m)^[A-Z](?:[a-z]{2}|[a-z]? [a-z]{2})"
 _BULLET = re.compile(rf"({BULLET}) *+(?=\S)")
@@ -74,15 +75,17 @@ def _drafts(text: str, first_line: int) -> list[_Draft]:
     return drafts[1:]
 
 
-def _is_title(first: _Draft, second: _Draft, rows: list[str]) -> bool:
+def _is_title(drafts: list[_Draft]) -> bool:
     "Words above the first pair are a title, unless they could be a row of its grid or a pair that lost its arrow."
+    first, second, *_ = drafts
     if first.is_labelled or first.is_query or not first.input or not re.search(WORD, first.input[0]):
         return False
-    title, rest = rows[0], "\n".join(rows[1:])
+    title, _, rest = "\n".join(row for draft in drafts for row in draft.rows).partition("\n")
     has_letters = re.search(LETTER, rest)
     if first.output is None:
-        is_like_a_pair = has_letters and title[0].islower() and len(title.split()) == len(" ".join(second.rows).split())
-        return not is_like_a_pair and not re.search("[=<>←]", title)
+        is_like_a_pair = len(first.input) > 1 or len(title.split()) == len(" ".join(second.rows).split())
+        is_doubtful = has_letters and is_like_a_pair and not re.match(_CAPITALISED, title)
+        return not is_doubtful and not re.search("[=<>←]", title)
     stands_out = re.match(_CAPITALISED, title) and not re.search(_CAPITALISED, rest)
     return len(first.input) > 1 and bool(stands_out or not has_letters)
 
@@ -103,39 +106,42 @@ def _drop_markers(examples: list[_Draft], queries: list[_Draft], marker: re.Patt
             draft.input[0] = draft.input[0][match.end() :]
 
 
-def read_typed(text: str, first_line: int = 1) -> tuple[list[RawPair], list[RawPair]]:
-    "The examples and the queries in this text."
-    drafts = _drafts(text, first_line)
-    while len(drafts) > 1 and _is_title(drafts[0], drafts[1], [row for draft in drafts for row in draft.rows]):
-        del drafts[0].input[0]
-        drafts = drafts if drafts[0].input else drafts[1:]
+def _examples_and_queries(drafts: list[_Draft]) -> tuple[list[_Draft], list[_Draft]]:
     examples: list[_Draft] = []
     queries: list[_Draft] = []
     last_output = max((draft.line for draft in drafts if draft.output), default=0)
     for draft in drafts:
-        fault = ""
-        if not draft.input:
-            fault = "this pair has no input; write [] if it is empty, and leave an empty line between grids"
-        elif draft.output is None and not draft.is_labelled and not draft.is_query:
-            fault = f"{quote(draft.input[0])} is in no pair, and has no arrow from left to right; "
-            fault += "write 0 1 -> 1 0, or put # before a comment"
-        elif not draft.output and not draft.is_query and draft.line < last_output:
-            fault = "this input has no output; write [] if it is empty, or ? to ask for it"
-        elif draft.is_query or not draft.output or ASKING.match(draft.output[0]):
-            queries.append(draft)
-        elif queries and examples and queries[-1].line > examples[0].line:
-            fault = "an example after a query; put the queries last, and one puzzle in a file"
-        else:
-            examples.append(draft)
-        if fault:
-            raise AbductionError(f"line {draft.line}: {fault}")
+        may_be_bare = draft.is_labelled or (draft.is_query and not any(query.output for query in queries))
+        with located(f"line {draft.line}"):
+            if not draft.input:
+                raise AbductionError("this pair has no input; write [] for none, and an empty line between grids")
+            if draft.output is None and not may_be_bare:
+                advice = "write 0 1 -> 1 0, or put # before a comment"
+                raise AbductionError(f"{quote(draft.input[0])} is in no pair, and has no arrow to the right; {advice}")
+            if not draft.output and draft.line < last_output:
+                raise AbductionError("this input has no output; write [] if it is empty, or ? to ask for it")
+            is_query = draft.is_query or not draft.output or ASKING.match(draft.output[0])
+            if not is_query and examples and queries and queries[-1].line > examples[0].line:
+                raise AbductionError("an example after a query; put the queries last, and one puzzle in a file")
+        (queries if is_query else examples).append(draft)
     if not examples:
         raise AbductionError("no examples; give at least one line like 0 1 1 0 -> 0 0 1 1")
+    return examples, queries
+
+
+def read_typed(text: str, first_line: int = 1) -> tuple[list[RawPair], list[RawPair]]:
+    "The examples and the queries in this text."
+    drafts = _drafts(text, first_line)
+    for _ in range(_LONGEST_TITLE):
+        if len(drafts) > 1 and _is_title(drafts):
+            del drafts[0].input[0]
+            drafts = drafts if drafts[0].input else drafts[1:]
+    examples, queries = _examples_and_queries(drafts)
     for marker in (_BULLET, _NUMBERING):
         _drop_markers(examples, queries, marker)
-    if "?" not in "".join(row for draft in examples for row in draft.input):
-        for draft in queries:
-            draft.input[-1] = draft.input[-1] if draft.output else re.sub(r" ?\[?\?\]?$", "", draft.input[-1])
+    for query in queries:
+        if not query.output and not any("?" in row for example in examples for row in example.input):
+            query.input[-1] = re.sub(r"(?<=\S) ?\[?\?\]?$", "", query.input[-1])
     return list(map(_pair, examples)), list(map(_pair, queries))
 
 
