@@ -220,6 +220,7 @@ def test_titles_labels_and_tables(text):
         ("cat cats ¦ dog -> dogs ¦ ox -> ?", "line 1: 'cat cats' is in no pair"),
         ("Input: ¦ 01 ¦ Output: ¦ 10 ¦ 11 ¦ Input: ¦ 20 ¦ Output: ¦ 02 ¦ Input: ¦ 30", "line 1, output: only this"),
         ("ab ¦ cd ¦ ba ¦ dc ¦  ¦ ef ¦ gh ¦ -> ¦ fe ¦ hg ¦  ¦ ij ¦ kl ¦ -> ?", "line 1: 'ab' is in no pair"),
+        ("01 -> 10 ¦ Test: ¦ What next ¦ 02 -> ?", "line 3: this input has no output"),
         ("01 -> 10 ¦ Test: ¦ 02 -> ? ¦ Good luck", "line 4: 'Good luck' is in no pair"),
         ('input,output ¦ "two ¦ lines",b ¦ c,?', "line 2: this is not one row of the table"),
         ("ab -> ba ¦ Your turn: cd -> ?", "line 2: .* begin with a label"),

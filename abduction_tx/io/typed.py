@@ -118,7 +118,7 @@ def _examples_and_queries(drafts: list[_Draft]) -> tuple[list[_Draft], list[_Dra
             if draft.output is None and not may_be_bare:
                 advice = "write 0 1 -> 1 0, or put # before a comment"
                 raise AbductionError(f"{quote(draft.input[0])} is in no pair, and has no arrow to the right; {advice}")
-            if not draft.output and draft.line < last_output:
+            if not draft.output and draft.line < last_output and not (draft.is_query and draft.is_labelled):
                 raise AbductionError("this input has no output; write [] if it is empty, or ? to ask for it")
             is_query = draft.is_query or not draft.output or ASKING.match(draft.output[0])
             if not is_query and examples and queries and queries[-1].line > examples[0].line:
