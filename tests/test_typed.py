@@ -168,6 +168,7 @@ LETTERS = puzzle(grid("ab/cd"), grid("ba/dc"), grid("ef/gh"))
         (",1,1, -> ,,1,1 # 1 ¦ 3,,, -> ? # 2", BLANKS),
         ("## ¦ #. ¦ -> ¦ ## ¦  ¦ #. ¦ #. ¦ -> ?", puzzle(grid("##/#."), grid("##"), grid("#./#."))),
         ("# ---- ¦ 0 1 ¦ 2 3 ¦ -> ¦ 1 0 ¦ 3 2 ¦  ¦ 4 5 ¦ 6 7 ¦ -> ?", SQUARES),
+        ("# move right ¦ \t1\t1\t -> \t\t1\t1 ¦ 3\t\t\t -> ?", BLANKS),
         ("Flip ¦ 01 ¦ 23 ¦ -> ¦ 10 ¦ 32 ¦ --- ¦ Test: ¦ 45 ¦ 67", SQUARES),
         ("Input 1 ¦ 01 ¦ 23 ¦ Output 1 ¦ 10 ¦ 32 ¦ Input 2 ¦ 45 ¦ 67 ¦ Output 2", SQUARES),
         ("# move right ¦ 0 1 ¦ # one more ¦ 2 3 # last ¦ -> ¦ 1 0 ¦ 3 2 ¦  ¦ 4 5 ¦ 6 7 ¦ -> ?", SQUARES),

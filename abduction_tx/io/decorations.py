@@ -119,7 +119,8 @@ def _without_comments(text: str, sign: str) -> str:
 
 def _with_blank_cells(text: str) -> str:
     "Tabs stay if they part cells of which some are empty, as a spreadsheet copies them. Otherwise they are spaces."
-    tight = _sub(rf"^([ ?{MARKS}]++)\t++$|\t?([{MARKS}]|\? ?)\t?", r"\1\2 ", text)  # a mark has a cell to itself
+    marks = f"{ARROW}{INPUT}{HEADING}{QUERY}?"  # each may have a cell or a line to itself
+    tight = _sub(rf"^([ {marks}]++)\t++$|\t?([{marks}])\t?", r"\1\2 ", text)
     rows = [row for row in tight.split("\n") if "\t" in row]
     cells = {cell.strip(" ?") for row in rows for cell in re.split(rf"[\t{MARKS}]", row)}
     are_parted = re.search(rf"[^\s{MARKS}]\t++[^\s{MARKS}]", tight) or all(len(cell) < 2 for cell in cells)
