@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,6 +21,8 @@ from abduction_tx.solving import Model, load
 from abduction_tx.sources import training_budget
 from abduction_tx.storage import shipped_folder
 from abduction_tx.training.loop import train
+from abduction_tx.training.loss import METRICS, Objective
+from abduction_tx.training.recipes import Recipe
 
 
 def invented(part: Literal["study", "tuning", "unread", "grid-study", "grid-tuning"]) -> list[Episode]:
@@ -71,6 +74,34 @@ def jobs(settings: Settings) -> Iterator[Job]:
     yield job("rows/unread-arc-wide.json", "arc-wide", unread)
     yield job("grids/arc-small.json", "grids", [task for task in arc if is_small(task)])
     yield job("grids/arc-large.json", "grids", [task for task in arc if not is_small(task)], search="none")
+
+
+def _score_guesses(settings: Settings, make_model: Callable[[], Model], episodes: list[Episode], path: Path) -> None:
+    "Record the share that is right, and the loss in nats on each true answer, which still tells when few are."
+    model = make_model()
+    score = add_up(mark_episodes(model, episodes, "none", views=1))
+    objective = Objective(model.checkpoint.network, Recipe(targets="queries"))
+    batches = [model.task.encode(episode).to(model.device) for episode in episodes]
+    losses = [round(objective(batch, kl_factor=0.0)[METRICS.index("loss")].item(), 2) for batch in batches]
+    results = {"episodes": score.episodes, "accuracy": score.accuracy, "standard_error": score.standard_error}
+    settings.record(path, results | {"losses": losses}, 0, len(episodes), training=training_budget(model.info))
+
+
+def language_jobs(settings: Settings) -> Iterator[Job]:
+    "A short run on each kind of random program, and each shipped model, on the puzzles that may be tuned on."
+    puzzles = {
+        "rows": {"tuning": invented("tuning")},
+        "grids": {"grid-tuning": invented("grid-tuning"), "arc-training": list(filter(is_small, arc_agi("training")))},
+    }
+    for task, steps in {"rows": 2000, "grids": 1000}.items():
+        folder = settings.runs / task / "language"
+        models = {
+            "short": partial(train, task, folder, "quick", hardware=settings.hardware, steps=steps),
+            "shipped": partial(load, task, device=settings.hardware.torch_device),
+        }
+        for (model, make_model), (name, episodes) in product(models.items(), puzzles[task].items()):
+            write = partial(_score_guesses, settings, make_model, episodes)
+            yield Job(settings.results / "language" / f"{model}-{name}.json", write)
 
 
 def breadth_jobs(settings: Settings) -> Iterator[Job]:

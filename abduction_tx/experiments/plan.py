@@ -131,5 +131,6 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "tpr-grid": Experiment("TPR-Attention and its baselines on feature substitution", seeds=5, jobs="tpr_grid:jobs"),
     "outside": Experiment("rows and grids on unread rules and on ARC-AGI-1", jobs="outside:jobs"),
     "breadth": Experiment("unread rules, by the breadth of the language trained on", jobs="outside:breadth_jobs"),
+    "language": Experiment("short runs on random programs, on the tuning puzzles", jobs="outside:language_jobs"),
     "confidence": Experiment("fit each shipped model's confidence, and store it in the model", jobs="calibration:jobs"),
 }
