@@ -14,6 +14,7 @@ ARC_COLOURS = (
     "#870C25",
 )
 VALUE_COLOURS = ("#440154", "#46327E", "#365C8D", "#277F8E", "#1FA187", "#4AC16D", "#A0DA39", "#FDE725")  # viridis
+SYMBOL_COLOURS = ("#77AADD", "#99DDFF", "#44BB99", "#BBCC33", "#EEDD88", "#EE8866", "#FFAABB", "#DDDDDD")  # Tol's light
 WORD_COLOURS = {
     "red": "#E5352B",
     "yellow": "#FFD500",

@@ -7,13 +7,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
+from zlib import crc32
 
-from abduction_tx.viz.colours import ARC_COLOURS, VALUE_COLOURS, WORD_COLOURS
+from rich.cells import cell_len
+
+from abduction_tx.viz.colours import ARC_COLOURS, SYMBOL_COLOURS, VALUE_COLOURS, WORD_COLOURS
 
 
 def printable(text: Any) -> str:
     "A user's text, with control characters spelt out."
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
+    joiners = "\u200c\u200d"  # part of many an emoji, and of Persian and Indic spelling
+    return "".join(char if char.isprintable() or char in joiners else ascii(char)[1:-1] for char in str(text))
 
 
 class Cell(NamedTuple):
@@ -25,6 +29,9 @@ class Cell(NamedTuple):
 
 def cell_of(symbol: Any, kind: str, is_output: bool = True) -> Cell:
     "How a symbol looks in this kind of puzzle. Every display gets its cells here."
+    if kind == "symbols":
+        text = printable(symbol)
+        return Cell(text, "tile", SYMBOL_COLOURS[crc32(text.encode()) % len(SYMBOL_COLOURS)])
     if isinstance(symbol, str):
         if is_output and symbol.lower() in WORD_COLOURS:
             return Cell(symbol, "circle", WORD_COLOURS[symbol.lower()])
@@ -46,6 +53,12 @@ def rows_of(item: Sequence[Any]) -> Sequence[Sequence[Any]]:
     return item if item and all(isinstance(row, tuple) for row in item) else (item,)
 
 
+def _in_columns(rows: list[list[Cell]]) -> list[list[Cell]]:
+    "A grid's labels, padded to one width. An emoji is as wide as two letters."
+    widest = max(cell_len(cell.text) for row in rows for cell in row)
+    return [[cell._replace(text=" " * (widest - cell_len(cell.text)) + cell.text) for cell in row] for row in rows]
+
+
 def picture_of(label: str, item: Any, kind: str, truth: Any = None, is_output: bool = True) -> Picture:
     "Cells that differ from `truth` are marked, and so are cells that are missing. An unknown item is a question mark."
     if item is None:
@@ -57,7 +70,7 @@ def picture_of(label: str, item: Any, kind: str, truth: Any = None, is_output: b
             if place >= len(true_row) or symbol != true_row[place]:
                 cells[place] = cells[place]._replace(wrong=True)
         rows.append(cells + [Cell("_", "square", "#FFFFFF", wrong=True)] * (len(true_row) - len(row)))
-    return Picture(printable(label), rows)
+    return Picture(printable(label), _in_columns(rows) if kind == "symbols" and len(rows) > 1 else rows)
 
 
 class Line(NamedTuple):
@@ -73,7 +86,7 @@ ARROW = Cell("→")
 
 @dataclass(frozen=True)
 class Sheet:
-    kind: str  # as `Episode.kind`
+    kind: str  # how it is laid out: as `Episode.kind`, but that rows of other symbols than colours are "words"
     pairs: Sequence[Sequence[Picture]]  # each is an input, and then what it gives
     title: str = ""
     headline: str = ""
@@ -99,11 +112,16 @@ class Sheet:
 
 
 def kind_of(episode: Any) -> str:
-    "Two rows may give one without being a Raven's panels, which have four features."
-    if episode.kind != "raven":
-        return episode.kind
-    widths = {len(row) for pair in episode.examples + episode.queries for row in rows_of(pair.input)}
-    return "raven" if widths == {4} else "grids"
+    "`Episode.kind`, or `symbols` if the cells need labels. Two rows may give one without being a Raven's panels."
+    pairs = episode.examples + episode.queries
+    inputs = {cell for pair in pairs for row in rows_of(pair.input) for cell in row}
+    outputs = {cell for pair in pairs for row in rows_of(pair.output or ()) for cell in row}
+    if episode.kind == "words":
+        return "symbols" if inputs & outputs else "words"
+    if not inputs | outputs <= set(range(10)):
+        return "symbols"
+    widths = {len(row) for pair in pairs for row in rows_of(pair.input)}
+    return "grids" if episode.kind == "raven" and widths != {4} else episode.kind
 
 
 def episode_sheet(episode: Any) -> Sheet:
@@ -114,6 +132,8 @@ def episode_sheet(episode: Any) -> Sheet:
         for number, pair in enumerate(pairs, 1):
             given = picture_of(f"{name} {number}", pair.input, kind, is_output=False)
             drawn.append([given, picture_of(result, pair.output, kind)])
+    if kind == "symbols":
+        kind = "words" if episode.kind in ("rows", "words") else "grids"
     return Sheet(kind, drawn, printable(episode.id))
 
 
@@ -139,6 +159,8 @@ def _which(concerned: Sequence[Any]) -> str:
 def remarks(solution: Any) -> Iterator[str]:
     "Where the predictions come from, and how many are right if any answer is known."
     inferred = [not taken for taken in solution.from_example]
+    if solution.reading:
+        yield f"The puzzle was read as {solution.reading}."
     if any(solution.from_example):
         yield f"The answer{_which(solution.from_example)} is taken from an example with the same input."
     if solution.chain:
@@ -166,7 +188,7 @@ def solution_sheet(solution: Any, everything: bool = False) -> Sheet:
     "What the model made of a pair is set beside the truth only where they differ, unless `everything` is asked for."
     episode = solution.episode
     puzzle = episode_sheet(episode)
-    kind = puzzle.kind
+    kind = kind_of(episode)
     drawn = []
     for pictures, example, fitted in zip(puzzle.pairs, episode.examples, solution.example_predictions, strict=False):
         differs = everything or fitted != example.output
@@ -176,7 +198,7 @@ def solution_sheet(solution: Any, everything: bool = False) -> Sheet:
         pictures = [given]
         if everything:  # the truth, and then the model's, as for an example
             pictures.append(answer)
-        elif kind in ("words", "raven"):  # something must follow the arrow
+        elif puzzle.kind in ("words", "raven"):  # something must follow the arrow
             pictures.append(picture_of("", None, kind))
         for name, item in zip(solution.chain, solution.intermediates[index], strict=False):
             pictures.append(picture_of(f"after {name}", item, kind))
@@ -186,4 +208,4 @@ def solution_sheet(solution: Any, everything: bool = False) -> Sheet:
         differs = not everything and query.output not in (None, solution.predictions[index])
         drawn.append([*pictures, answer] if differs else pictures)
     warnings = [f"Warning: {printable(warning)}" for warning in solution.warnings]
-    return Sheet(kind, drawn, puzzle.title, headline(solution), list(map(printable, remarks(solution))), warnings)
+    return Sheet(puzzle.kind, drawn, puzzle.title, headline(solution), list(map(printable, remarks(solution))), warnings)

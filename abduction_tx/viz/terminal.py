@@ -17,7 +17,7 @@ _GAP = 3  # between columns
 def _cell(cell: Cell, kind: str, colour: bool) -> Text:
     text = "->" if cell is ARROW else cell.text
     if kind == "grids":  # two characters make a square, and dots let the shapes stand out
-        text = ". " if text == "0" and not colour else f"{text} "
+        text = ". " if (text, cell.shape) == ("0", "square") and not colour else f"{text} "
     return Text(text, "" if cell.shape == "word" else f"{ink(cell.colour)} on {cell.colour}")
 
 
