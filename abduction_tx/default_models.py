@@ -7,8 +7,11 @@ import torch
 
 from abduction_tx.episodes import Episode, Kind
 from abduction_tx.errors import AbductionError
+from abduction_tx.io.lines import attempt
+from abduction_tx.readings import read_all
 from abduction_tx.search.voting import hold_out
 from abduction_tx.solving import Model, load, prepare
+from abduction_tx.symbols import cells_of, has_symbols
 from abduction_tx.tasks.registry import get_task
 
 
@@ -46,12 +49,33 @@ def _held_out_loss(model: Model, episode: Episode) -> float:
     return held_out.loss
 
 
+def _is_grammar(episode: Episode, load: Callable[[str], Model]) -> bool:
+    "A grammar answers only for words that it was shown, and its meanings are seldom words of its own."
+    shown = {word for example in episode.examples for word in cells_of(example.input)}
+    meanings = {word for example in episode.examples for word in cells_of(example.output or ())}
+    asked = {word for query in episode.queries for word in cells_of(query.input)}
+    if not asked & shown:
+        return False
+    if asked <= shown and not meanings & shown:
+        return True
+    grammar = attempt(_held_out_loss, load("grammar"), episode)
+    readings = attempt(read_all, load("rows").checkpoint, episode)
+    if isinstance(readings, AbductionError) or isinstance(grammar, AbductionError):
+        return isinstance(readings, AbductionError) and not meanings & shown
+    if asked <= shown:
+        return grammar < readings[0].cost
+    return not meanings & shown and readings[0].held_out.right < 0.5  # then the grammar names the word that it lacks
+
+
 def choose_model(episode: Episode, load: Callable[[str], Model] = load) -> Choice:
     """The model for an episode's kind. Pass a `load` that keeps its models, if there are many episodes.
 
     Two rows that give one may be a Raven's matrix or an ARC task. A shape is no evidence, so such an episode goes to
-    the model that better predicts each example from the other.
+    the model that better predicts each example from the other. So do words that may or may not be a grammar.
     """
+    if has_symbols(episode) and not (episode.kind == "words" and _is_grammar(episode, load)):
+        name = "rows" if episode.kind in ("rows", "words") else "grids"
+        return Choice(name, f"{name} of symbols")
     if episode.kind != "raven":
         return _BY_KIND[episode.kind]
     if not _could_be_raven(episode):

@@ -18,6 +18,11 @@ def characters(text: str) -> tuple[str, ...]:
     return tuple(regex.findall(r"\X", text))
 
 
+def words(text: str) -> Item:
+    "What stands between single spaces, so that joining them gives the text back."
+    return tuple(text.split(" ")) if text else ()
+
+
 def _freeze(item: Any) -> Any:
     if hasattr(item, "tolist"):  # an array or a tensor
         item = item.tolist()
@@ -68,13 +73,16 @@ class Episode:
     def of(
         cls, examples: Iterable[tuple[Sequence[Any], Sequence[Any]]], queries: Iterable[Sequence[Any]], id: str = ""
     ) -> "Episode":
-        "An episode from (input, output) examples and query inputs, as plain lists."
+        "An episode from (input, output) examples and query inputs: plain lists, or else strings of running text."
         try:
-            shown = tuple(Pair(_freeze(x), _freeze(y)) for x, y in examples)
-            asked = tuple(Pair(_freeze(x)) for x in queries)
+            shown = [(x, y) for x, y in examples]
+            asked = list(queries)
         except (TypeError, ValueError) as error:
             raise AbductionError("give the examples as a list of (input, output), and a list of queries") from error
-        return cls(shown, asked, id)
+        items = [*(item for pair in shown for item in pair), *asked]
+        text = bool(shown) and not isinstance(queries, str) and all(isinstance(item, str) for item in items)
+        read: Any = words if text else _freeze
+        return cls(tuple(Pair(read(x), read(y)) for x, y in shown), tuple(Pair(read(x)) for x in asked), id, text)
 
     @property
     def kind(self) -> Kind:

@@ -8,11 +8,12 @@ import torch
 from torch import Tensor
 
 from abduction_tx.checkpoints import Checkpoint
-from abduction_tx.episodes import Episode, Item, Pair
+from abduction_tx.episodes import Episode, Item, Pair, words
 from abduction_tx.errors import AbductionError
 from abduction_tx.nvib.dirichlet import Mixture
 from abduction_tx.search.answers import apply
 from abduction_tx.storage import as_path, check_replaceable, write_atomically, writing
+from abduction_tx.symbols import Renaming, cells_of, renamed
 from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.views import View
 from abduction_tx.tensor_files import checksum, pack_tensors, read_tensors
@@ -27,22 +28,29 @@ class Frame:
 
     episode: Episode  # canonical. It decides how an item is laid out: the size of the canvas, or each word's number
     view: View
+    renaming: Renaming | None = None  # if the episode is not in colours
 
-    def asking(self, item: Any) -> Episode:
-        return replace(self.episode, queries=(*self.episode.queries, Pair(item)))
+    def asking(self, item: Any) -> tuple[Episode, int]:
+        "The episode as the task is given it, and how many of its last queries are the layers of a user's item."
+        query = Pair(item)
+        if not isinstance(query.input, tuple):
+            raise AbductionError(f"the input is of type {type(item).__name__}; use a list, like the examples' inputs")
+        if self.renaming and not all(isinstance(cell, int | str) for cell in cells_of(query.input)):
+            raise AbductionError("the input holds something other than whole numbers and strings")
+        layers = len(self.renaming.colours(query.input, query.input)) if self.renaming else 1
+        return renamed(replace(self.episode, queries=(*self.episode.queries, query)), self.renaming), layers
 
     def tokens(self, task: Task, item: Any) -> tuple[Tensor, int]:
-        "A user's item as the decoder reads it, [1, cells], and the length of its output."
-        asked = self.asking(item)
-        if not isinstance(asked.queries[-1].input, tuple):
-            raise AbductionError(f"the input is of type {type(item).__name__}; use a list, like the examples' inputs")
+        "A user's item as the decoder reads it, [layers, cells], and the length of its output."
+        asked, layers = self.asking(item)
         batch = task.encode(asked)
-        return task.redraw(batch.inputs[0, -1:], self.view.apply), batch.outputs.shape[-1]
+        return task.redraw(batch.inputs[0, -layers:], self.view.apply), batch.outputs.shape[-1]
 
     def item(self, task: Task, tokens: Tensor, given: Any) -> Item:
-        "The decoder's output [1, cells] for the item `given`, in the user's terms."
-        asked = self.asking(given)
-        return task.decode(task.redraw(tokens, self.view.undo)[0].tolist(), asked, asked.queries[-1])
+        "The decoder's output [layers, cells] for the item `given`, in the user's terms."
+        asked, _ = self.asking(given)
+        answers = [task.decode(row, asked, asked.queries[-1]) for row in task.redraw(tokens, self.view.undo).tolist()]
+        return self.renaming.restore(answers, Pair(given).input) if self.renaming else answers[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +77,10 @@ class Hypothesis:
     checkpoint: Checkpoint
     parts: tuple[Part, ...]
 
-    def __call__(self, item: Any) -> Item:
-        "The network's output for an input, written as the examples were."
+    def __call__(self, item: Any) -> Any:
+        "The network's output for an input, in the examples' symbols. Text gives text, unless those are numbers."
+        if isinstance(item, str) and self.parts[0].frame.episode.kind == "words":
+            return " ".join(map(str, self(words(item))))
         for part in self.parts:
             item = part.apply(self.checkpoint, item)
         return item
@@ -143,12 +153,15 @@ def check_hypothesis(role: str, hypothesis: Any, checkpoint: Checkpoint) -> None
 def _frame_as_json(frame: Frame) -> dict[str, Any]:
     examples = [(pair.input, pair.output) for pair in frame.episode.examples]
     queries = [pair.input for pair in frame.episode.queries]
-    return {"examples": examples, "queries": queries, "view": asdict(frame.view), "symbols": None}
+    symbols = asdict(frame.renaming) if frame.renaming else None
+    return {"examples": examples, "queries": queries, "view": asdict(frame.view), "symbols": symbols}
 
 
 def _frame_from_json(stored: dict[str, Any]) -> Frame:
     view = View(**stored["view"] | {"colours": tuple(stored["view"]["colours"])})
-    return Frame(Episode.of(stored["examples"], stored["queries"]), view)
+    symbols = stored["symbols"]
+    renaming = Renaming(**symbols | {"constants": tuple(symbols["constants"])}) if symbols else None
+    return Frame(Episode.of(stored["examples"], stored["queries"]), view, renaming)
 
 
 def _holds_a_hypothesis(path: Path) -> bool:

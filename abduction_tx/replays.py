@@ -48,9 +48,11 @@ def _is_same(one: Found, other: Found) -> bool:
 def replay(model: Model, episode: Episode, search: str | Search | None = None, **options: Any) -> Replay:
     "Solve as `Model.solve` does, and keep the search behind the answer to the first query."
     solver = make_solver(model.checkpoint, search, options, keep_path=True)
-    batch = prepare_for(model, solver, episode)
+    batch, renaming = prepare_for(model, solver, episode)
     (voters,) = find_voters(model, solver, [batch])
-    solved = partial(make_solution, model.checkpoint, episode, search=solver.name, start=solver.start)
+    solved = partial(
+        make_solution, model.checkpoint, episode, search=solver.name, start=solver.start, renaming=renaming
+    )
 
     voter = _behind_the_answer(model, voters, batch.examples)
     found = voter.answer.found

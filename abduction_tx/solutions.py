@@ -1,9 +1,10 @@
 """`Solution`: the voters' answers in an episode's own terms, with the reasons to believe or to doubt them."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, islice, product
 from typing import NamedTuple
 
 from torch import Tensor
@@ -12,9 +13,11 @@ from abduction_tx.checkpoints import Checkpoint
 from abduction_tx.confidence import GUESS, NO_ANSWER, Signs, calibration_of, confidence, signs_of
 from abduction_tx.episodes import Episode, Item, Pair
 from abduction_tx.hypothesis import UNNAMED, Frame, Hypothesis, Part
+from abduction_tx.readings import unit_name
 from abduction_tx.search.chain import OWN, REFINED
 from abduction_tx.search.options import Voting
 from abduction_tx.search.voting import Voter, rank
+from abduction_tx.symbols import UNKNOWN, Renaming, cells_of, renamed
 from abduction_tx.tasks.base import Task
 
 
@@ -36,6 +39,7 @@ class Solution:
     steps: int  # gradient steps taken, in all views
     hypothesis: Hypothesis = field(repr=False, compare=False)  # the one behind the first prediction
     signs: tuple[Signs, ...] = field(repr=False, compare=False)  # from which the confidence was estimated
+    reading: str = ""  # what was taken for one symbol, such as "letters", if they had to be renamed
 
     @property
     def correct(self) -> bool | None:
@@ -78,11 +82,11 @@ def _chain_names(task: Task, known: Episode, voter: Voter) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _hypothesis(checkpoint: Checkpoint, known: Episode, voter: Voter) -> Hypothesis:
+def _hypothesis(checkpoint: Checkpoint, known: Episode, voter: Voter, frame: Frame) -> Hypothesis:
     found = voter.answer.found
     mixtures = tuple(mixture[0] for mixture in (*found.before, found.hypothesis))
     names = _chain_names(checkpoint.task, known, voter) or ("",) * len(mixtures)
-    return Hypothesis(checkpoint, (Part(Frame(known, voter.view), mixtures, names),))
+    return Hypothesis(checkpoint, (Part(frame, mixtures, names),))
 
 
 def _contradictions(episode: Episode) -> list[str]:
@@ -112,45 +116,91 @@ def _reply(checkpoint: Checkpoint, known: Episode, voters: list[Voter], number: 
     answers = [task.decode(answer.symbols.tolist(), known, query) for answer in ranked]
     winner = ranked[0].voter
     signs = signs_of(ranked[0], voters)
-    shown = Counter(example.output or () for example in known.examples if example.input == query.input)
-    if shown and voting.look_up:
-        attempts = dict.fromkeys([*(output for output, _ in shown.most_common()), *answers])
-        chance = GUESS if _contradictions(known) else 1.0
-        return _Reply(tuple(attempts)[: voting.attempts], chance, [], (), True, winner, signs)
-
     chance = confidence(signs, calibration_of(checkpoint.info))
-    if doubts := task.doubts(known, query, answers[0]):
-        chance = min(chance, NO_ANSWER)
     between = tuple(_items(task, known, winner, rows)[pair] for rows in winner.answer.between)
-    return _Reply(tuple(dict.fromkeys(answers))[: voting.attempts], chance, doubts, between, False, winner, signs)
+    return _Reply(tuple(answers), chance, task.doubts(known, query, answers[0]), between, False, winner, signs)
 
 
-def _voted(checkpoint: Checkpoint, episode: Episode, voters: list[Voter], search: str, voting: Voting) -> Solution:
+def _in_symbols(renaming: Renaming, given: Item, replies: Iterator[_Reply]) -> _Reply:
+    "The next replies, one for each layer of the input `given`, as one. An answer that can be written comes first."
+    layers = list(islice(replies, len(renaming.colours(given, given))))
+    answers = [renaming.restore(each, given) for each in product(*(layer.attempts for layer in layers))]
+    whole = [answer for answer in answers if not any(UNKNOWN in str(cell) for cell in cells_of(answer))]
+    chance = min(layer.confidence for layer in layers)
+    doubts = list(dict.fromkeys(doubt for layer in layers for doubt in layer.doubts))
+    if not whole:
+        doubts.append("the answer needs a symbol that is not in the input, and that the examples do not add")
+    return layers[0]._replace(
+        attempts=tuple(whole or answers),
+        confidence=chance if answers[0] in whole else min(chance, GUESS),
+        doubts=doubts,
+        between=tuple(renaming.restore(each, given) for each in zip(*(each.between for each in layers), strict=False)),
+    )
+
+
+def _looked_up(episode: Episode, query: Pair, reply: _Reply) -> _Reply:
+    "A query that is an example's input gets that example's output."
+    examples = episode.canonical().examples
+    shown = Counter(example.output or () for example in examples if example.input == query.input)
+    if not shown:
+        return reply
+    attempts = (*(output for output, _ in shown.most_common()), *reply.attempts)
+    chance = GUESS if _contradictions(episode) else 1.0
+    return reply._replace(attempts=attempts, confidence=chance, doubts=[], between=(), from_example=True)
+
+
+def _limited(reply: _Reply, explains: bool) -> float:
+    "The confidence, within the limits that stand above the regression."
+    if reply.doubts:
+        return min(reply.confidence, NO_ANSWER)
+    return reply.confidence if explains or reply.from_example else min(reply.confidence, GUESS)
+
+
+def _voted(
+    checkpoint: Checkpoint,
+    episode: Episode,
+    voters: list[Voter],
+    search: str,
+    voting: Voting,
+    renaming: Renaming | None,
+) -> Solution:
     "Each query goes to the answer that the `voters` find likeliest."
-    task, known = checkpoint.task, episode.canonical()
+    task, colours = checkpoint.task, renamed(episode, renaming)
+    known = colours.canonical()
     replies = [_reply(checkpoint, known, voters, number, voting) for number in range(len(known.queries))]
     winners = list(dict.fromkeys(reply.voter for reply in replies))
-    fitted = max((_fitted(task, known, winner) for winner in winners), key=_mistakes)
-    explains = not _mistakes(fitted)
+    worst = max(winners, key=lambda winner: _mistakes(_fitted(task, known, winner)))
+    fitted = _fitted(task, known, worst)
+    example_predictions = [fitted[example] for example in colours.examples]
+
+    def hypothesis_of(voter: Voter) -> Hypothesis:
+        return _hypothesis(checkpoint, known, voter, Frame(episode.canonical(), voter.view, renaming))
+
+    if renaming:
+        layers = iter(replies)
+        replies = [_in_symbols(renaming, query.input, layers) for query in episode.queries]
+        example_predictions = list(map(hypothesis_of(worst), (example.input for example in episode.examples)))
+    if voting.look_up:
+        replies = list(map(partial(_looked_up, episode), episode.queries, replies))
+    explains = example_predictions == [example.output for example in episode.examples]
     chains = [reply.voter for reply in replies if reply.voter.answer.found.names and not reply.from_example]
     doubts = [f"query {number}: {doubt}" for number, reply in enumerate(replies, 1) for doubt in reply.doubts]
     return Solution(
         episode,
         predictions=tuple(reply.attempts[0] for reply in replies),
-        confidence=tuple(
-            reply.confidence if explains or reply.from_example else min(reply.confidence, GUESS) for reply in replies
-        ),
-        attempts=tuple(reply.attempts for reply in replies),
+        confidence=tuple(_limited(reply, explains) for reply in replies),
+        attempts=tuple(tuple(dict.fromkeys(reply.attempts))[: voting.attempts] for reply in replies),
         from_example=tuple(reply.from_example for reply in replies),
         intermediates=tuple(reply.between for reply in replies),
         chain=_chain_names(task, known, chains[0]) if chains else (),
         explains_examples=explains,
-        example_predictions=tuple(fitted[example] for example in episode.examples),
+        example_predictions=tuple(example_predictions),
         warnings=(*_contradictions(episode), *doubts),
         search=search,
         steps=sum(voter.answer.found.steps for voter in voters),
-        hypothesis=_hypothesis(checkpoint, known, winners[0]),
+        hypothesis=hypothesis_of(winners[0]),
         signs=tuple(reply.signs for reply in replies),
+        reading=unit_name(episode, renaming) if renaming else "",
     )
 
 
@@ -175,11 +225,12 @@ def make_solution(
     search: str,
     voting: Voting = Voting(),
     start: Hypothesis | None = None,
+    renaming: Renaming | None = None,
 ) -> Solution:
     "The `voters`' solution. After a `start` of several steps they found only the end of it."
     if start is None or len(start.steps) == 1:
-        return _voted(checkpoint, episode, voters, search, voting)
-    end = _voted(checkpoint, before_last_step(start, episode), voters, search, voting)
+        return _voted(checkpoint, episode, voters, search, voting, renaming)
+    end = _voted(checkpoint, before_last_step(start, episode), voters, search, voting, renaming)
     hypothesis = reduce(Hypothesis.then, [*start.steps[:-1], end.hypothesis])
     queries = zip(episode.queries, end.intermediates, strict=True)
     intermediates = tuple((*_stages(start, query.input)[1:], *later) for query, later in queries)

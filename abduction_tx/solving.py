@@ -20,16 +20,17 @@ from abduction_tx.hypothesis import Hypothesis, read_hypothesis
 from abduction_tx.models.base import Network
 from abduction_tx.models.blocks import fuse_attention
 from abduction_tx.progress import Bar, progress_bar
+from abduction_tx.readings import fitting, needs_renaming, read_all
 from abduction_tx.search.base import Search
 from abduction_tx.search.views import episodes_at_once, solve_views, vote
 from abduction_tx.search.voting import Voter
 from abduction_tx.solutions import Solution, before_last_step, make_solution
 from abduction_tx.solver import Solver, StartingFrom, make_solver
+from abduction_tx.symbols import Renaming, renamed
 from abduction_tx.tasks.base import Batch, Task
 
 
-def prepare(task: Task, episode: Episode) -> Batch:
-    "An episode as the network sees it: checked, in canonical order and without its answers."
+def _check(task: Task, episode: Episode) -> None:
     if not isinstance(episode, Episode):
         raise AbductionError(f"an Episode is needed, not a {type(episode).__name__}; for a list of them use solve_many")
     if not all(isinstance(pair.input, tuple) for pair in episode.examples + episode.queries):
@@ -43,6 +44,13 @@ def prepare(task: Task, episode: Episode) -> Batch:
     for number, example in enumerate(episode.examples, 1):
         if example.output is None:
             raise AbductionError(f"example {number} has no output; only a query may lack one")
+
+
+def prepare(task: Task, episode: Episode) -> Batch:
+    "An episode as the network sees it: checked, in canonical order, without its answers, and under its first renaming."
+    _check(task, episode)
+    if needs_renaming(task, episode):
+        return next(iter(fitting(task, episode).values()))
     known = episode.canonical()
     task.encode(replace(known, examples=episode.examples))  # so that a complaint counts examples in the user's order
     return task.encode(known)
@@ -125,12 +133,16 @@ def find_voters(model: Model, solver: Solver, batches: list[Batch], bar: "Bar | 
     return [[voter] for voter in vote(model.network, model.task, StartingFrom(last.mixture, solver.search), asked, bar)]
 
 
-def prepare_for(model: Model, solver: Solver, episode: Episode) -> Batch:
-    "What the search is given. If it starts from several steps, it moves only the last."
-    batch = prepare(model.task, episode)
+def prepare_for(model: Model, solver: Solver, episode: Episode) -> tuple[Batch, Renaming | None]:
+    "What the search is given, and how it came to be in colours. From a start of several steps it moves only the last."
+    _check(model.task, episode)
+    renaming = None
     if solver.start is not None:
-        batch = prepare(model.task, before_last_step(solver.start, episode))
-    return batch.to(model.device)
+        episode = before_last_step(solver.start, episode)
+        renaming = solver.start.parts[-1].frame.renaming
+    if renaming is None and needs_renaming(model.task, episode):
+        renaming = read_all(model.checkpoint, episode)[0].renaming
+    return prepare(model.task, renamed(episode, renaming)).to(model.device), renaming
 
 
 def _shape(batch: Batch) -> tuple[Any, ...]:
@@ -142,11 +154,11 @@ def _solve_chunk(
 ) -> Iterator[Solution | AbductionError]:
     "Each episode's result, as soon as it and those before it are ready."
     results: dict[int, Solution | AbductionError] = {}
-    batches = {}
+    batches, renamings = {}, {}
     waiting = defaultdict(list)  # the places of the episodes that have each shape
     for place, episode in enumerate(episodes):
         try:
-            batches[place] = prepare_for(model, solver, episode)
+            batches[place], renamings[place] = prepare_for(model, solver, episode)
             waiting[_shape(batches[place])].append(place)
         except AbductionError as error:
             results[place] = error
@@ -158,6 +170,6 @@ def _solve_chunk(
             found = find_voters(model, solver, [batches[each] for each in group], bar)
             for each, voters in zip(group, found, strict=True):
                 results[each] = make_solution(
-                    model.checkpoint, episodes[each], voters, solver.name, solver.voting, solver.start
+                    model.checkpoint, episodes[each], voters, solver.name, solver.voting, solver.start, renamings[each]
                 )
         yield results.pop(place)

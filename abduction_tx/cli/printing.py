@@ -43,6 +43,8 @@ def _solution_json(id: str, solution: "Solution", with_attempts: bool) -> str:
         "explains_examples": solution.explains_examples,
         "confidence": [round(chance, 3) for chance in solution.confidence],
     }
+    if solution.reading:
+        answer["reading"] = solution.reading
     if with_attempts:
         answer["attempts"] = [list(map(item_json, answers)) for answers in solution.attempts]
     if solution.chain:

@@ -68,18 +68,22 @@ def _results(options: argparse.Namespace, printer: Printer) -> "Iterator[tuple[E
         for episode, result in zip(episodes, results, strict=True):
             if isinstance(result, AbductionError) and not model.task.accepts(episode):
                 better = choose_model(episode, load_once)
-                result = AbductionError(f"{result} (for {better.puzzles}, use --model {better.name})")
+                if better.name != name:
+                    result = AbductionError(f"{result} (for {better.puzzles}, use --model {better.name})")
             yield result
 
     entries = scan_episodes(*options.files)
     while chunk := list(islice(entries, 128)):  # enough for a search to batch them, and memory stays flat
-        episodes = [entry.content for entry in chunk if isinstance(entry.content, Episode)]
-        names = {episode: name_for(episode) for episode in episodes}
-        answers = {name: solve_all(name, [each for each in episodes if names[each] == name]) for name in names.values()}
-        for entry in chunk:
+        episodes = {place: entry.content for place, entry in enumerate(chunk) if isinstance(entry.content, Episode)}
+        names = {place: name_for(episode) for place, episode in episodes.items()}
+        answers = {
+            name: solve_all(name, [episodes[place] for place in names if names[place] == name])
+            for name in names.values()
+        }
+        for place, entry in enumerate(chunk):
             if isinstance(entry.content, AbductionError):
                 yield entry, entry.content
-            elif isinstance(result := next(answers[names[entry.content]]), AbductionError):
+            elif isinstance(result := next(answers[names[place]]), AbductionError):
                 yield entry, AbductionError(f"{entry.place}: {result}")
             else:
                 yield entry, result

@@ -21,7 +21,7 @@ def decoder_attention(step: Hypothesis, item: Any) -> Tensor:
     network: Any = step.checkpoint.network
     mixture = step.mixture[None]
     inputs, length = step.parts[0].frame.tokens(step.checkpoint.task, item)
-    inputs = inputs[None].to(mixture.vectors.device)
+    inputs = inputs[None, :1].to(mixture.vectors.device)
     outputs = network.predict(mixture, inputs, length)
     queries: list[Tensor] = []
     hooks = [block.cross.query.register_forward_hook(lambda *call: queries.append(call[2])) for block in network.blocks]

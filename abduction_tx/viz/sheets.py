@@ -208,4 +208,6 @@ def solution_sheet(solution: Any, everything: bool = False) -> Sheet:
         differs = not everything and query.output not in (None, solution.predictions[index])
         drawn.append([*pictures, answer] if differs else pictures)
     warnings = [f"Warning: {printable(warning)}" for warning in solution.warnings]
-    return Sheet(puzzle.kind, drawn, puzzle.title, headline(solution), list(map(printable, remarks(solution))), warnings)
+    return Sheet(
+        puzzle.kind, drawn, puzzle.title, headline(solution), list(map(printable, remarks(solution))), warnings
+    )
