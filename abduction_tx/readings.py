@@ -1,12 +1,11 @@
 """`Reading`: a renaming of a puzzle's symbols, with how well a network understands the puzzle under it."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import torch
 
 from abduction_tx.checkpoints import Checkpoint
-from abduction_tx.episodes import Episode
+from abduction_tx.episodes import Episode, characters
 from abduction_tx.errors import AbductionError
 from abduction_tx.search.views import in_view
 from abduction_tx.search.voting import HeldOut, hold_out
@@ -27,13 +26,13 @@ def needs_renaming(task: Task, episode: Episode) -> bool:
 
 def fitting(task: Task, episode: Episode) -> dict[Renaming, Batch]:
     "The renamings under which an episode fits the task, of those that differ in colours. With none, it is refused."
-    batches: dict[Episode, tuple[Renaming, Batch]] = {}
+    batches: dict[tuple[Episode, bool], tuple[Renaming, Batch]] = {}
     refusals = []
     for renaming in renamings(episode):
         try:
             colours = renamed(episode, renaming)
             task.encode(colours)  # so that a complaint counts examples in the user's order
-            batches.setdefault(replace(colours, id=renaming.outputs), (renaming, task.encode(colours.canonical())))
+            batches.setdefault((colours, renaming.case_only), (renaming, task.encode(colours.canonical())))
         except AbductionError as error:
             refusals.append(error)
     if not batches:
@@ -55,13 +54,12 @@ def read_all(checkpoint: Checkpoint, episode: Episode) -> list[Reading]:
 
 def unit_name(episode: Episode, renaming: Renaming) -> str:
     "What people would call the symbols that a renaming reads."
-    if renaming.unit == "runs":
-        return "words, numbers and signs"
-    symbols = [cell for pair in episode.examples for cell in cells_of(split(pair.input, renaming.unit))]
-    if all(isinstance(symbol, int) for symbol in symbols):
+    pairs = episode.examples + episode.queries
+    symbols = {str(cell) for pair in pairs for cell in cells_of(split(pair.input, renaming.unit))} - {" "}
+    if renaming.unit != "characters" and all(symbol.removeprefix("-").isdecimal() for symbol in symbols):
         return "numbers"
-    if all(len(str(symbol)) == 1 and str(symbol).isalpha() for symbol in symbols):
-        return "letters"
-    if renaming.unit == "characters":
-        return "characters"
-    return "words" if episode.text or all(str(symbol).isalpha() for symbol in symbols) else "symbols"
+    if all(len(characters(symbol)) == 1 for symbol in symbols):
+        return "letters" if all(symbol[0].isalpha() for symbol in symbols) else "characters"
+    if all(symbol.isalpha() for symbol in symbols):
+        return "words"
+    return "words, numbers and signs" if renaming.unit == "runs" else "words" if episode.text else "symbols"

@@ -17,7 +17,7 @@ from abduction_tx.readings import unit_name
 from abduction_tx.search.chain import OWN, REFINED
 from abduction_tx.search.options import Voting
 from abduction_tx.search.voting import Voter, rank
-from abduction_tx.symbols import UNKNOWN, Renaming, cells_of, renamed
+from abduction_tx.symbols import UNKNOWN, Renaming, are_all_new, cells_of, renamed
 from abduction_tx.tasks.base import Task
 
 
@@ -121,14 +121,16 @@ def _reply(checkpoint: Checkpoint, known: Episode, voters: list[Voter], number: 
     return _Reply(tuple(answers), chance, task.doubts(known, query, answers[0]), between, False, winner, signs)
 
 
-def _in_symbols(renaming: Renaming, given: Item, replies: Iterator[_Reply]) -> _Reply:
+def _in_symbols(episode: Episode, renaming: Renaming, given: Item, replies: Iterator[_Reply]) -> _Reply:
     "The next replies, one for each layer of the input `given`, as one. An answer that can be written comes first."
     layers = list(islice(replies, len(renaming.colours(given, given))))
     answers = [renaming.restore(each, given) for each in product(*(layer.attempts for layer in layers))]
     whole = [answer for answer in answers if not any(UNKNOWN in str(cell) for cell in cells_of(answer))]
     chance = min(layer.confidence for layer in layers)
     doubts = list(dict.fromkeys(doubt for layer in layers for doubt in layer.doubts))
-    if not whole:
+    if are_all_new(episode, renaming):
+        doubts.append("most outputs have a symbol of their own; the model moves symbols, and cannot work out new ones")
+    elif not whole:
         doubts.append("the answer needs a symbol that is not in the input, and that the examples do not add")
     return layers[0]._replace(
         attempts=tuple(whole or answers),
@@ -178,7 +180,7 @@ def _voted(
 
     if renaming:
         layers = iter(replies)
-        replies = [_in_symbols(renaming, query.input, layers) for query in episode.queries]
+        replies = [_in_symbols(episode, renaming, query.input, layers) for query in episode.queries]
         example_predictions = list(map(hypothesis_of(worst), (example.input for example in episode.examples)))
     if voting.look_up:
         replies = list(map(partial(_looked_up, episode), episode.queries, replies))

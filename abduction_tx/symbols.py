@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Unit', 'Palette', 'UNKNOWN', 'cells_of', 'split', 'join', 'in_order', 'make_palette', 'Renaming', 'renamed_pair',
-           'renamed', 'spelling_cost', 'renamings', 'has_symbols']
+           'renamed', 'spelling_cost', 'renamings', 'are_all_new', 'has_symbols']
 
 # %% ../nbs/2_tasks/8_any_symbols.ipynb #imports
 from collections import Counter
@@ -22,7 +22,8 @@ Unit = Literal["symbols", "runs", "characters"]
 
 def _runs(text: str) -> Iterator[str]:
     for (is_letter, is_digit), run in groupby(characters(text), lambda each: (each[0].isalpha(), each.isdecimal())):
-        yield from ["".join(run)] if is_letter or is_digit else run
+        members = list(run)
+        yield from ["".join(members)] if is_letter or is_digit else members
 
 
 def cells_of(item: Item) -> list[Any]:
@@ -99,7 +100,7 @@ class Renaming:
     constants: tuple[Symbol, ...] = ()
     background: Symbol | None = None
     by_length: bool = False  # are words numbered from the shortest?
-    outputs: Literal["symbols", "count", "case"] = "symbols"  # what the colours of an output stand for
+    case_only: bool = False  # do the colours say only whether a letter is a capital?
 
     def palette(self, given: Item) -> Palette:
         "For the pair whose input is `given`."
@@ -110,7 +111,7 @@ class Renaming:
         "The layers of an input, or of the output for the input `given`."
         item = split(item, self.unit)
         cells = cells_of(item)
-        if self.outputs == "case":
+        if self.case_only:
             return [_filled(item, (0 if cell == self.background else _case(cell) for cell in cells))]
         palette = self.palette(given)
         if missing := [cell for cell in cells if cell not in palette]:
@@ -121,9 +122,7 @@ class Renaming:
         "An output in the puzzle's symbols, from the network's answer for each layer of the input `given`."
         colours = list(zip_longest(*map(cells_of, answers)))
         cells: Iterable[Any]
-        if self.outputs == "count":
-            cells = (cell[0] if len(set(cell)) == 1 else UNKNOWN for cell in colours)
-        elif self.outputs == "case":
+        if self.case_only:
             letters = [*split(given, self.unit), *UNKNOWN * len(colours)]
             cells = map(_in_case, letters, cells_of(answers[0]))
         else:
@@ -135,12 +134,7 @@ class Renaming:
 # %% ../nbs/2_tasks/8_any_symbols.ipynb #renamed
 def renamed_pair(pair: Pair, renaming: Renaming) -> Pair:
     "The first layer of a pair that has its output."
-    output = pair.output or ()
-    if renaming.outputs == "count":
-        if not _is_count(output):
-            raise AbductionError("an output is not one digit, as the examples' are")
-        return Pair(renaming.colours(pair.input, pair.input)[0], (int(output[0]),))
-    return Pair(*(renaming.colours(item, pair.input)[0] for item in (pair.input, output)))
+    return Pair(*(renaming.colours(item, pair.input)[0] for item in (pair.input, pair.output or ())))
 
 
 def renamed(episode: Episode, renaming: Renaming | None) -> Episode:
@@ -150,10 +144,6 @@ def renamed(episode: Episode, renaming: Renaming | None) -> Episode:
     examples = tuple(renamed_pair(example, renaming) for example in episode.examples)
     layers = (layer for query in episode.queries for layer in renaming.colours(query.input, query.input))
     return Episode(examples, tuple(map(Pair, layers)), episode.id)
-
-
-def _is_count(output: Item) -> bool:
-    return len(output) == 1 and str(output[0]) in set("0123456789")
 
 # %% ../nbs/2_tasks/8_any_symbols.ipynb #candidates
 def _made(episode: Episode, unit: Unit) -> Counter[Symbol]:
@@ -178,29 +168,28 @@ def _renamings_in(episode: Episode, unit: Unit) -> Iterator[Renaming]:
         if symbol in (0, "0") or (isinstance(symbol, str) and not symbol.isalnum()) or count > counts.total() / 3
     ]
     made = set(_made(episode, unit))
-    are_counts = all(_is_count(example.output or ()) for example in episode.examples) and episode.kind != "grids"
     are_recased = unit == "characters" and str(inputs).lower() == str(outputs).lower()
     orders = (False, True) if unit == "symbols" and episode.kind == "words" else (False,)
     for background, kept, by_length in product((None, *blank[:2]), (set(), lost, everywhere, recurring), orders):
         yield Renaming(unit, tuple(in_order((made | kept) - {background})), background, by_length)
-        if are_counts and (unit != "symbols" or not episode.text):
-            yield Renaming(unit, tuple(in_order(kept - {background})), background, outputs="count")
         if are_recased and made:
-            yield Renaming(unit, background=background, outputs="case")
+            yield Renaming(unit, background=background, case_only=True)
 
 # %% ../nbs/2_tasks/8_any_symbols.ipynb #cost
+def _made_once(episode: Episode, renaming: Renaming) -> set[Symbol]:
+    made = _made(episode, renaming.unit)
+    return set() if renaming.case_only else {symbol for symbol in made if made[symbol] == 1}
+
+
 def spelling_cost(episode: Episode, renaming: Renaming) -> float:
     "In nats an example, for the symbols that no other example makes."
-    if renaming.outputs != "symbols":
-        return 0.0
-    once = [symbol for symbol, count in _made(episode, renaming.unit).items() if count == 1]
-    return 3 * sum(len(str(symbol)) for symbol in once) / len(episode.examples)
+    return 3 * sum(len(str(symbol)) for symbol in _made_once(episode, renaming)) / len(episode.examples)
 
 
 def renamings(episode: Episode) -> list[Renaming]:
     "Those worth a try, with the least to spell out first. They depend on the examples alone, and not on their order."
     episode = episode.canonical()
-    units: tuple[Unit, ...] = ("symbols", "runs", "characters") if episode.text else ("symbols",)
+    units: tuple[Unit, ...] = ("symbols", "characters", "runs") if episode.text else ("symbols",)
     found = [each for unit in units for each in _renamings_in(episode, unit) if len(each.constants) < 9]
     if not found:
         raise AbductionError(
@@ -208,6 +197,13 @@ def renamings(episode: Episode) -> list[Renaming]:
             "and there are colours for 8; the model can move, drop and add symbols, but cannot calculate beyond 9"
         )
     return sorted(dict.fromkeys(found), key=lambda renaming: spelling_cost(episode, renaming))
+
+
+def are_all_new(episode: Episode, renaming: Renaming) -> bool:
+    "Do most outputs hold a symbol of their own, as sums do? Then the query's will too, and no renaming has it."
+    once = _made_once(episode, renaming)
+    outputs = [cells_of(split(example.output or (), renaming.unit)) for example in episode.examples]
+    return sum(not once.isdisjoint(output) for output in outputs) > max(1, len(outputs) / 2)
 
 
 def has_symbols(episode: Episode) -> bool:

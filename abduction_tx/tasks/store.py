@@ -25,7 +25,7 @@ Placed = tuple[Episode, str, tuple[str, ...]]  # with its place, and those of it
 _PREFIX = "abduction_tx-"
 _FILE = "episodes.sqlite"
 _TABLES = """
-    CREATE TABLE given (places, text);
+    CREATE TABLE given (places, text, is_text);
     CREATE TABLE usable (lot, shape, text);
     CREATE TABLE pairs (pair, lot, is_asked, PRIMARY KEY (pair, lot)) WITHOUT ROWID;
     CREATE TABLE withheld (lot PRIMARY KEY);
@@ -38,9 +38,9 @@ def episode_text(episode: Episode) -> str:
     return json.dumps([[[pair.input, pair.output] for pair in group] for group in groups], separators=(",", ":"))
 
 
-def _episode(text: str) -> Episode:
+def _episode(text: str, is_text: bool = False) -> Episode:
     examples, queries = (tuple(Pair(*sides) for sides in group) for group in json.loads(text))
-    return Episode(examples, queries)
+    return Episode(examples, queries, text=bool(is_text))
 
 
 def _digest(text: str) -> str:
@@ -102,19 +102,19 @@ class EpisodeStore:
             raise AbductionError(f"{self.path}: {error}; set TMPDIR to a folder with room for the episodes") from error
 
     def add(self, episodes: Iterable[Placed]) -> None:
-        rows = ((json.dumps(places), episode_text(episode)) for episode, *places in episodes)
+        rows = ((json.dumps(places), episode_text(episode), episode.text) for episode, *places in episodes)
         with self._connected() as database:
-            database.executemany("INSERT INTO given VALUES (?, ?)", rows)
+            database.executemany("INSERT INTO given VALUES (?, ?, ?)", rows)
 
     def __iter__(self) -> Iterator[Episode]:
         with self._connected() as database:
-            yield from (_episode(text) for (text,) in database.execute("SELECT text FROM given ORDER BY rowid"))
+            yield from (_episode(*row) for row in database.execute("SELECT text, is_text FROM given ORDER BY rowid"))
 
     def keep(self, usable: Callable[[Episode, str, tuple[str, ...]], Iterable[tuple[Episode, str]]]) -> int:
         "`usable` takes an episode and its places, and gives what can be learned from, and its shape. Returns a count."
         with self._connected() as database:
-            for places, text in database.execute("SELECT places, text FROM given ORDER BY rowid"):
-                for episode, shape in usable(_episode(text), *json.loads(places)):
+            for places, *row in database.execute("SELECT places, text, is_text FROM given ORDER BY rowid"):
+                for episode, shape in usable(_episode(*row), *json.loads(places)):
                     lot = _lot(episode)
                     pairs = episode.examples + episode.queries
                     rows = [(pair_key(pair), lot, pair not in episode.examples) for pair in pairs]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from abduction_tx.episodes import Episode, Kind
@@ -15,6 +16,8 @@ from abduction_tx.io.entries import Entry, checked, cut_into_groups, group_episo
 from abduction_tx.io.files import folder_files, scan_episodes
 from abduction_tx.io.items import RawPair
 from abduction_tx.io.lines import attempt, located
+from abduction_tx.readings import fitting, needs_renaming
+from abduction_tx.symbols import has_symbols, renamed_pair, renamings, spelling_cost
 from abduction_tx.tasks.base import Batch, Task
 from abduction_tx.tasks.dataset import lay_out, shape_of
 from abduction_tx.tasks.registry import get_task
@@ -49,9 +52,9 @@ def _with_answers(entry: Entry) -> list[Placed]:
         if not pairs or not all(_is_item(pair.input) and _is_item(pair.output) for pair in pairs):
             raise AbductionError("an input or an example's output is not a list of whole numbers or of words")
         if episode.examples and answered and len(pairs) <= _MOST_PAIRS and not entry.pair_places:
-            return [(Episode(episode.examples, answered), entry.place, ())]
+            return [(Episode(episode.examples, answered, text=episode.text), entry.place, ())]
         groups = cut_into_groups(pairs) if len(pairs) > _MOST_PAIRS else [pairs]
-        return [(group_episode(group), entry.place, tuple(pair.place for pair in group)) for group in groups]
+        return [(group_episode(group, episode.text), entry.place, tuple(pair.place for pair in group)) for group in groups]
 
 
 def _checksum(path: Path) -> str:
@@ -66,6 +69,21 @@ def _entry(number: int, episode: Any) -> Entry:
     if not isinstance(episode, Episode):
         raise AbductionError(f"item {number} is of type {type(episode).__name__}, not an Episode; give paths as files=")
     return Entry(episode, episode.id, f"episode {number}")
+
+
+def _in_colours(task: Task, episode: Episode) -> Episode:
+    "With its answers, under the first renaming that its examples suggest, if the task needs one."
+    if not needs_renaming(task, episode):
+        return episode
+    rename = partial(renamed_pair, renaming=next(iter(fitting(task, episode))))
+    return Episode(tuple(map(rename, episode.examples)), tuple(map(rename, episode.queries)))
+
+
+def _is_about_places(task: Task, episode: Episode) -> bool:
+    "Can the task write the answers, with no symbol that only one example makes?"
+    if not has_symbols(episode):
+        return True
+    return isinstance(attempt(_in_colours, task, episode), Episode) and not spelling_cost(episode, renamings(episode)[0])
 
 
 class Reading:
@@ -100,26 +118,36 @@ class Reading:
         self.files.append({"name": name, "sha256": digest.hexdigest(), "episodes": count})
 
     def suitable_task(self) -> Task:
-        "Words go to `grammar` if nine in ten of the first episodes fit, because its tokens learn far more quickly."
+        "Nine in ten of the first episodes decide for words. A `grammar` learns most quickly, and `words` least."
         kinds = self.first_of_kind
+        canvas = get_task("rows" if set(kinds) <= {"rows", "words"} else "grids")
         if "words" not in kinds:
-            return get_task("rows" if set(kinds) == {"rows"} else "grids")
-        if colours := [place for kind, place in kinds.items() if kind != "words"]:
-            raise AbductionError(f"{kinds['words']} has words and {colours[0]} has colours; train a model on each")
+            return canvas
+        sentences = list(islice((episode for episode in self.store if episode.kind == "words"), 200))
+        colours = [place for kind, place in kinds.items() if kind != "words"]
         grammar = get_task("grammar")
-        fits = [isinstance(attempt(lay_out, grammar, episode), Batch) for episode in islice(self.store, 200)]
-        return grammar if sum(fits) >= 0.9 * len(fits) else Words(gather_vocabulary(self.store))
+        if not colours and fmean(isinstance(attempt(lay_out, grammar, each), Batch) for each in sentences) >= 0.9:
+            return grammar
+        if fmean(_is_about_places(canvas, each) for each in sentences) >= 0.9:
+            return canvas
+        if colours:
+            raise AbductionError(f"{kinds['words']} has words and {colours[0]} has colours; train a model on each")
+        return Words(gather_vocabulary(self.store))
 
     def keep_what_fits(self, task: Task, by_pairs: bool) -> None:
-        "Refuses if most episodes do not fit. Runs from before format 5 left out whole episodes, and not `by_pairs`."
-        batch_of = lru_cache(1)(partial(lay_out, task))
+        "Refuses if most episodes do not fit. Runs before format 5 had no renaming, nor left out `by_pairs`."
+
+        @lru_cache(1)
+        def laid_out(episode: Episode) -> tuple[Episode, str]:
+            episode = _in_colours(task, episode) if by_pairs else episode
+            return episode, shape_of(lay_out(task, episode))
 
         def usable(episode: Episode, place: str, pair_places: tuple[str, ...]) -> Iterator[tuple[Episode, str]]:
             if pair_places and not by_pairs:
                 place, pair_places = f"{place}: {' + '.join(pair_places)}", ()
-            for entry in checked(Entry(episode, place=place, pair_places=pair_places), batch_of):
+            for entry in checked(Entry(episode, place=place, pair_places=pair_places), laid_out):
                 if isinstance(entry.content, Episode):
-                    yield entry.content, shape_of(batch_of(entry.content))
+                    yield laid_out(entry.content)
                 else:
                     self.left_out += 1
                     self.reasons = [*self.reasons, str(entry.content)][:5]

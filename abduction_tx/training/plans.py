@@ -152,9 +152,11 @@ def planned(folder: Path, task: Any, files: Any, init: Any, preset: str, changes
         reading = _read(task, files, folder, store)
         if given and not reading:
             raise AbductionError(f"{' and '.join(given)} is for training on files; give some, or leave it out")
+        claim = read_claim(folder)
+        if claim and reading and first is None and not isinstance(task, Task | str):
+            task = claim["task"] if claim["task"] == Words.name else task  # an earlier release may have chosen it
         task = _choose_task(task, first, reading)
 
-        claim = read_claim(folder)
         fields = _left_to_the_preset(claim, task, preset, first is not None) if claim else {}
         fields |= {name: value for name, value in changes.items() if name not in given}
         source: dict[str, Any] = {}

@@ -1,12 +1,14 @@
 """A sheet's table on Matplotlib axes. One unit is one cell, whose lettering is an outline that scales with it."""
 
+import unicodedata
 from collections import defaultdict
+from functools import cache
 from itertools import accumulate, zip_longest
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
@@ -15,12 +17,26 @@ from matplotlib.transforms import Affine2D
 from abduction_tx.viz.colours import WRONG, ink
 from abduction_tx.viz.sheets import Cell, Picture, Sheet
 
+_FONT = FontProperties("DejaVu Sans Mono")
 _LETTER = 0.42  # the width of a letter, which is 60.2 in the font's own outlines
 _CROSS = Path([(0.25, 0.25), (0.75, 0.75), (0.25, 0.75), (0.75, 0.25)], [Path.MOVETO, Path.LINETO] * 2)
 
 
+@cache
+def _lettering(text: str) -> str:
+    "What the font lacks, such as most emoji, goes by its name."
+    known = get_font(findfont(_FONT)).get_charmap()
+    shown = (char for char in text if ord(char) in known or unicodedata.category(char) not in ("Mn", "Cf"))
+    return "".join(char if ord(char) in known else f":{unicodedata.name(char, '?').lower()}:" for char in shown)
+
+
 def _width(cell: Cell) -> float:
-    return {"square": 1, "circle": 1.1}.get(cell.shape, max(1, _LETTER * len(cell.text) + 0.45))
+    return {"square": 1, "circle": 1.1}.get(cell.shape, max(1, _LETTER * len(_lettering(cell.text)) + 0.45))
+
+
+def _columns(picture: Picture) -> list[float]:
+    "The width of each."
+    return [max(map(_width, column)) for column in zip_longest(*picture.rows, fillvalue=Cell("", "square"))]
 
 
 def _shapes(cell: Cell) -> list[tuple[Path, str, str, float]]:
@@ -33,8 +49,8 @@ def _shapes(cell: Cell) -> list[tuple[Path, str, str, float]]:
         return [(Path.circle((0.5, 0.5), 0.47), cell.colour, "none", 0), *cross]
     shapes = [(box, cell.colour if cell.shape == "tile" else "none", WRONG if cell.wrong else "none", 2.0)]
     if cell.text.strip():
-        points, codes = text_to_path.get_text_path(FontProperties("DejaVu Sans Mono"), cell.text, ismath=False)
-        indent = (_width(cell) - _LETTER * len(cell.text)) / 2
+        points, codes = text_to_path.get_text_path(_FONT, _lettering(cell.text), ismath=False)
+        indent = (_width(cell) - _LETTER * len(_lettering(cell.text))) / 2
         place = Affine2D().scale(_LETTER / 60.2, -_LETTER / 60.2).translate(indent, 0.74)
         shapes.append((Path(points, codes).transformed(place), ink(cell.colour), "none", 0))
     return shapes
@@ -48,7 +64,7 @@ class Layout:
         self.labels: list[tuple[float, float, str, str]] = []  # x, y, the text, and which of its ends is there
         lines = sheet.lines()
         columns = zip_longest(*(line.pictures for line in lines), fillvalue=Picture())
-        widths = [max([1, *(sum(map(_width, row)) for each in column for row in each.rows)]) for column in columns]
+        widths = [max([1, *(sum(_columns(each)) for each in column)]) for column in columns]
         caption = max(1, sum(widths) / 32) if sheet.kind == "grids" else 0  # the height of a label above a picture
         gap = max(caption, 0.6)
         lefts = np.cumsum([0, *(max(width, 3.6 * caption) + gap for width in widths)])
@@ -59,7 +75,7 @@ class Layout:
             for picture, left in zip(line.pictures, lefts, strict=False):
                 self.labels.append((left, top - caption / 2, picture.label, "left"))
                 for down, row in enumerate(picture.rows):
-                    for cell, across in zip(row, accumulate(map(_width, row), initial=left), strict=False):
+                    for cell, across in zip(row, accumulate(_columns(picture), initial=left), strict=False):
                         self.corners[cell].append((across, top + down))
             top += max(len(picture.rows) for picture in line.pictures) + 0.1
         self.width = max(lefts[-1] - gap, 1)

@@ -17,9 +17,8 @@ def _cell(cell: Cell) -> str:
         return _div(escape(cell.text), f"padding:0 4px;font-size:13px;font-family:monospace{outline}")
     fill = f"background-color:{cell.colour};color:{ink(cell.colour)}"
     if cell.shape == "tile":
-        return _div(
-            escape(cell.text), f"{fill};padding:4px 8px;font:14px monospace;white-space:pre;margin-right:1px{outline}"
-        )
+        lettering = "font-size:14px;font-family:monospace;white-space:pre"
+        return _div(escape(cell.text), f"{fill};padding:4px 8px;{lettering};margin-right:1px{outline}")
     edge = "border-radius:50%;margin:0 2px" if cell.shape == "circle" else "outline:1px solid #555"
     return _div("×" if cell.wrong else "", f"{fill};width:1.2em;height:1.2em;{edge}")
 

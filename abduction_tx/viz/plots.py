@@ -17,7 +17,7 @@ from abduction_tx.errors import AbductionError
 from abduction_tx.viz.cells import Layout
 from abduction_tx.viz.colours import ARC_COLOURS as ARC_COLOURS
 from abduction_tx.viz.colours import PALETTE as PALETTE
-from abduction_tx.viz.sheets import Sheet, episode_sheet, kind_of, picture_of, solution_sheet
+from abduction_tx.viz.sheets import Sheet, episode_sheet, kind_of, layout_of, picture_of, solution_sheet
 
 if TYPE_CHECKING:
     from abduction_tx.solutions import Solution
@@ -60,9 +60,10 @@ def plot_rows(rows: Iterable[Any], labels: Sequence[str] | None = None, ax: Axes
         labels = [""] * len(pairs)
     if len(labels) != len(pairs):
         raise AbductionError(f"{len(labels)} labels for {len(pairs)} rows; give one label for each row")
-    kind = kind_of(Episode((), pairs))
+    episode = Episode((), pairs)
+    kind = kind_of(episode)
     pictures = [[picture_of(label, pair.input, kind)] for label, pair in zip(labels, pairs, strict=True)]
-    return _draw(Sheet(kind, pictures), ax)
+    return _draw(Sheet(layout_of(episode), pictures), ax)
 
 
 def plot_episode(episode: Episode, ax: Axes | None = None) -> Axes:

@@ -55,7 +55,7 @@ def rows_of(item: Sequence[Any]) -> Sequence[Sequence[Any]]:
 
 def _in_columns(rows: list[list[Cell]]) -> list[list[Cell]]:
     "A grid's labels, padded to one width. An emoji is as wide as two letters."
-    widest = max(cell_len(cell.text) for row in rows for cell in row)
+    widest = max((cell_len(cell.text) for row in rows for cell in row), default=0)
     return [[cell._replace(text=" " * (widest - cell_len(cell.text)) + cell.text) for cell in row] for row in rows]
 
 
@@ -86,7 +86,7 @@ ARROW = Cell("→")
 
 @dataclass(frozen=True)
 class Sheet:
-    kind: str  # how it is laid out: as `Episode.kind`, but that rows of other symbols than colours are "words"
+    kind: str  # as `layout_of` gives it
     pairs: Sequence[Sequence[Picture]]  # each is an input, and then what it gives
     title: str = ""
     headline: str = ""
@@ -124,6 +124,14 @@ def kind_of(episode: Any) -> str:
     return "grids" if episode.kind == "raven" and widths != {4} else episode.kind
 
 
+def layout_of(episode: Any) -> str:
+    "Labelled cells differ in width, so rows of them are set out like words."
+    kind = kind_of(episode)
+    if kind != "symbols":
+        return kind
+    return "words" if episode.kind in ("rows", "words") else "grids"
+
+
 def episode_sheet(episode: Any) -> Sheet:
     "The examples and the queries."
     kind = kind_of(episode)
@@ -132,9 +140,7 @@ def episode_sheet(episode: Any) -> Sheet:
         for number, pair in enumerate(pairs, 1):
             given = picture_of(f"{name} {number}", pair.input, kind, is_output=False)
             drawn.append([given, picture_of(result, pair.output, kind)])
-    if kind == "symbols":
-        kind = "words" if episode.kind in ("rows", "words") else "grids"
-    return Sheet(kind, drawn, printable(episode.id))
+    return Sheet(layout_of(episode), drawn, printable(episode.id))
 
 
 def percent(chance: float) -> str:
