@@ -62,9 +62,11 @@ def _is_grammar(episode: Episode, load: Callable[[str], Model]) -> bool:
     readings = attempt(read_all, load("rows").checkpoint, episode)
     if isinstance(readings, AbductionError) or isinstance(grammar, AbductionError):
         return isinstance(readings, AbductionError) and not meanings & shown
+    best = readings[0]
     if asked <= shown:
-        return grammar < readings[0].cost
-    return not meanings & shown and readings[0].held_out.right < 0.5  # then the grammar names the word that it lacks
+        return grammar < best.cost
+    is_spelling = best.renaming.unit == "characters" and best.held_out.right >= 0.5
+    return not meanings & shown and not is_spelling  # and then the grammar names the word that it lacks
 
 
 def choose_model(episode: Episode, load: Callable[[str], Model] = load) -> Choice:

@@ -62,7 +62,7 @@ def test_each_shape_gets_its_model_and_its_form_of_answer(run):
 def test_bad_episodes_keep_their_place_and_lose_no_others(run):
     lines = {
         "a grid of 31 × 3": task([[0] * 3] * 31),
-        "colour 12": task([0, 12]),
+        "1.5": task([0, 1.5]),
         "no example": task([0, 1], train=[]),
         "a row of 97 cells": task([1] * 97),
         "not valid JSON": "{oops",
@@ -141,7 +141,7 @@ def test_standard_input_and_colour(run, monkeypatch):
 def test_words_from_a_file_stay_text(run, monkeypatch):
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     words = ["\x1b]0;title\x07", r"$\broken{$", "<b>"]
-    Path("p.jsonl").write_text(task(words, id="".join(words)) + "\n" + task(["\x1b\x07", 1, 2]))
+    Path("p.jsonl").write_text(task(words, id="".join(words)) + "\n" + task([["\x1b\x07", 1], [2]]))
     status, out, messages = run("solve p.jsonl --search none --plot out.png")
     assert status == 1 and all(line.isprintable() for line in out + messages) and words[1] in out[0]
     assert Path("out.png").read_bytes().startswith(b"\x89PNG")

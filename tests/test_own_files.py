@@ -61,11 +61,14 @@ def flipped_grids(count, sides=(2, 3)):
         yield {"input": grid, "output": grid[::-1]}
 
 
+FRENCH = ["rien", "un", "deux", "trois", "quatre", "cinq", "six", "sept", "huit", "neuf", "dix", "onze"]
+
+
 def translations(count):
     chance = Random(0)
     for _ in range(count):
-        words = [f"w{chance.randrange(12)}" for _ in range(chance.randint(1, 3))]
-        yield f"{' '.join(words)} -> {' '.join(words).replace('w', 'mot')}\n"
+        numbers = [chance.randrange(12) for _ in range(chance.randint(1, 3))]
+        yield f"{' '.join(f'w{n}' for n in numbers)} -> {' '.join(FRENCH[n] for n in numbers)}\n"
 
 
 def same_weights(first, second):

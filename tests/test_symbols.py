@@ -61,7 +61,9 @@ def test_the_answer_comes_in_the_puzzles_symbols(text, answer, reading):
     assert (f"read as {reading}" in solution_text(solution)) == bool(reading)
 
 
-@pytest.mark.parametrize("text", ["[12] -> [13] ¦ [20] -> [21] ¦ [5] -> [6] ¦ [40] -> ?", "ab -> bc ¦ mn -> no ¦ uv -> ?"])
+@pytest.mark.parametrize(
+    "text", ["[12] -> [13] ¦ [20] -> [21] ¦ [5] -> [6] ¦ [40] -> ?", "ab -> bc ¦ mn -> no ¦ uv -> ?"]
+)
 def test_arithmetic_gets_no_confidence_and_a_reason(text):
     assert solved(text).confidence[0] <= 0.01
     assert "cannot work out new ones" in solved(text).warnings[0]
@@ -76,7 +78,9 @@ def test_too_many_symbols_are_refused_with_the_reason():
 
 
 def test_pairs_that_only_look_alike_in_colours_are_neither_looked_up_nor_contradictions():
-    solution = load_once("rows").solve(Episode.of([([10, 20], [20, 10]), ([30, 40], [30, 40])], [[50, 60], [10, 20]]), "none")
+    solution = load_once("rows").solve(
+        Episode.of([([10, 20], [20, 10]), ([30, 40], [30, 40])], [[50, 60], [10, 20]]), "none"
+    )
     assert (solution.from_example, solution.warnings) == ((False, True), ())
     assert solution.predictions[1] == (20, 10)
 
@@ -136,7 +140,9 @@ def test_json_has_the_symbols_and_the_reading(tmp_path, capsys):
 @pytest.mark.parametrize("as_text", [False, True])
 def test_files_of_symbols_are_trained_on_and_scored(as_text, tmp_path):
     chance = random.Random(0)
-    items = ["".join(chance.sample("abcdefghijklmnop", 5)) if as_text else chance.sample(range(99), 5) for _ in range(120)]
+    items = [
+        "".join(chance.sample("abcdefghijklmnop", 5)) if as_text else chance.sample(range(99), 5) for _ in range(120)
+    ]
     (tmp_path / "pairs.json").write_text(json.dumps([{"input": item, "output": item[::-1]} for item in items]))
     files, hardware = tmp_path / "pairs.json", Hardware("cpu")
     model = train(files=files, out=tmp_path / "run", steps=2, batch_size=2, hardware=hardware, progress=False)

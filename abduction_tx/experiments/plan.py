@@ -132,5 +132,6 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "outside": Experiment("rows and grids on unread rules and on ARC-AGI-1", jobs="outside:jobs"),
     "breadth": Experiment("unread rules, by the breadth of the language trained on", jobs="outside:breadth_jobs"),
     "language": Experiment("short runs on random programs, on the tuning puzzles", jobs="outside:language_jobs"),
+    "symbols": Experiment("the default models on puzzles in letters, words and numbers", jobs="any_symbols:jobs"),
     "confidence": Experiment("fit each shipped model's confidence, and store it in the model", jobs="calibration:jobs"),
 }

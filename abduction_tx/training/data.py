@@ -17,7 +17,7 @@ from abduction_tx.io.files import folder_files, scan_episodes
 from abduction_tx.io.items import RawPair
 from abduction_tx.io.lines import attempt, located
 from abduction_tx.readings import fitting, needs_renaming
-from abduction_tx.symbols import has_symbols, renamed_pair, renamings, spelling_cost
+from abduction_tx.symbols import renamed_pair, renamings, spelling_cost
 from abduction_tx.tasks.base import Batch, Task
 from abduction_tx.tasks.dataset import lay_out, shape_of
 from abduction_tx.tasks.registry import get_task
@@ -54,7 +54,9 @@ def _with_answers(entry: Entry) -> list[Placed]:
         if episode.examples and answered and len(pairs) <= _MOST_PAIRS and not entry.pair_places:
             return [(Episode(episode.examples, answered, text=episode.text), entry.place, ())]
         groups = cut_into_groups(pairs) if len(pairs) > _MOST_PAIRS else [pairs]
-        return [(group_episode(group, episode.text), entry.place, tuple(pair.place for pair in group)) for group in groups]
+        return [
+            (group_episode(group, episode.text), entry.place, tuple(pair.place for pair in group)) for group in groups
+        ]
 
 
 def _checksum(path: Path) -> str:
@@ -79,11 +81,16 @@ def _in_colours(task: Task, episode: Episode) -> Episode:
     return Episode(tuple(map(rename, episode.examples)), tuple(map(rename, episode.queries)))
 
 
+def _has_a_slip(episode: Episode) -> bool:
+    "Is all but one pair in colours? Renaming the others for its sake would spoil a rule that cares which is which."
+    return sum(has_symbols(Episode((pair,), ())) for pair in episode.examples + episode.queries) == 1
+
+
 def _is_about_places(task: Task, episode: Episode) -> bool:
     "Can the task write the answers, with no symbol that only one example makes?"
-    if not has_symbols(episode):
-        return True
-    return isinstance(attempt(_in_colours, task, episode), Episode) and not spelling_cost(episode, renamings(episode)[0])
+    if isinstance(attempt(_in_colours, task, episode), AbductionError):
+        return False
+    return spelling_cost(episode, renamings(episode)[0]) == 0
 
 
 class Reading:
@@ -138,16 +145,17 @@ class Reading:
         "Refuses if most episodes do not fit. Runs before format 5 had no renaming, nor left out `by_pairs`."
 
         @lru_cache(1)
-        def laid_out(episode: Episode) -> tuple[Episode, str]:
-            episode = _in_colours(task, episode) if by_pairs else episode
+        def laid_out(episode: Episode, rename: bool) -> tuple[Episode, str]:
+            episode = _in_colours(task, episode) if rename else episode
             return episode, shape_of(lay_out(task, episode))
 
         def usable(episode: Episode, place: str, pair_places: tuple[str, ...]) -> Iterator[tuple[Episode, str]]:
             if pair_places and not by_pairs:
                 place, pair_places = f"{place}: {' + '.join(pair_places)}", ()
-            for entry in checked(Entry(episode, place=place, pair_places=pair_places), laid_out):
+            check = partial(laid_out, rename=by_pairs and not (pair_places and _has_a_slip(episode)))
+            for entry in checked(Entry(episode, place=place, pair_places=pair_places), check):
                 if isinstance(entry.content, Episode):
-                    yield laid_out(entry.content)
+                    yield check(entry.content)
                 else:
                     self.left_out += 1
                     self.reasons = [*self.reasons, str(entry.content)][:5]

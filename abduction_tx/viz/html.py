@@ -11,13 +11,13 @@ def _div(content: str, style: str = "") -> str:
     return f'<div style="{style}">{content}</div>'
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Cell, letters: int) -> str:
     outline = f";outline:2px solid {WRONG};position:relative" if cell.wrong else ""
     if cell.shape == "word":
         return _div(escape(cell.text), f"padding:0 4px;font-size:13px;font-family:monospace{outline}")
     fill = f"background-color:{cell.colour};color:{ink(cell.colour)}"
     if cell.shape == "tile":
-        lettering = "font-size:14px;font-family:monospace;white-space:pre"
+        lettering = f"font-size:14px;font-family:monospace;box-sizing:content-box;min-width:{letters}ch;white-space:pre"
         return _div(escape(cell.text), f"{fill};padding:4px 8px;{lettering};margin-right:1px{outline}")
     edge = "border-radius:50%;margin:0 2px" if cell.shape == "circle" else "outline:1px solid #555"
     return _div("×" if cell.wrong else "", f"{fill};width:1.2em;height:1.2em;{edge}")
@@ -27,7 +27,10 @@ def _picture(picture: Picture) -> str:
     longest = max([len(picture.rows), *map(len, picture.rows)])
     pixels = 7 if longest > (20 if len(picture.rows) > 1 else 56) else 11  # so that a large one fits the page
     style = f"display:flex;gap:1px;margin-top:1px;text-align:center;line-height:1.2;font-size:{pixels}px"
-    return escape(picture.label) + "".join(_div("".join(map(_cell, row)), style) for row in picture.rows)
+    labels = [cell.text for row in picture.rows for cell in row] if len(picture.rows) > 1 else []
+    letters = max((len(label) + 2 * (not label.isascii()) for label in labels), default=1)  # for straight columns
+    rows = ("".join(_cell(cell, letters) for cell in row) for row in picture.rows)
+    return escape(picture.label) + "".join(_div(row, style) for row in rows)
 
 
 def sheet_html(sheet: Sheet) -> str:

@@ -9,8 +9,6 @@ from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
-from rich.cells import cell_len
-
 from abduction_tx.viz.colours import ARC_COLOURS, SYMBOL_COLOURS, VALUE_COLOURS, WORD_COLOURS
 
 
@@ -53,12 +51,6 @@ def rows_of(item: Sequence[Any]) -> Sequence[Sequence[Any]]:
     return item if item and all(isinstance(row, tuple) for row in item) else (item,)
 
 
-def _in_columns(rows: list[list[Cell]]) -> list[list[Cell]]:
-    "A grid's labels, padded to one width. An emoji is as wide as two letters."
-    widest = max((cell_len(cell.text) for row in rows for cell in row), default=0)
-    return [[cell._replace(text=" " * (widest - cell_len(cell.text)) + cell.text) for cell in row] for row in rows]
-
-
 def picture_of(label: str, item: Any, kind: str, truth: Any = None, is_output: bool = True) -> Picture:
     "Cells that differ from `truth` are marked, and so are cells that are missing. An unknown item is a question mark."
     if item is None:
@@ -70,7 +62,7 @@ def picture_of(label: str, item: Any, kind: str, truth: Any = None, is_output: b
             if place >= len(true_row) or symbol != true_row[place]:
                 cells[place] = cells[place]._replace(wrong=True)
         rows.append(cells + [Cell("_", "square", "#FFFFFF", wrong=True)] * (len(true_row) - len(row)))
-    return Picture(printable(label), _in_columns(rows) if kind == "symbols" and len(rows) > 1 else rows)
+    return Picture(printable(label), rows)
 
 
 class Line(NamedTuple):

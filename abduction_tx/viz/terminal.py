@@ -27,8 +27,11 @@ def _picture(picture: Picture, kind: str, colour: bool) -> Text:
     space = Text("" if packed else " ")
     lines = [Text(picture.label)] if picture.label else []
     marks = [Text("mistakes")] if kind == "grids" else []
-    for row in picture.rows:
-        texts = [_cell(cell, kind, colour) for cell in row]
+    drawn = [[_cell(cell, kind, colour) for cell in row] for row in picture.rows]
+    widest = max((text.cell_len for texts in drawn for text in texts), default=0)
+    for row, texts in zip(picture.rows, drawn, strict=True):
+        for text in texts if kind == "grids" else ():  # so that labels stand in columns
+            text.align("left", widest)
         lines.append(space.join(texts))
         signs = ["^" if cell.wrong else "." if kind == "grids" else "" for cell in row]
         marks.append(space.join(Text(sign.ljust(text.cell_len)) for sign, text in zip(signs, texts, strict=True)))
