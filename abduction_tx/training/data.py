@@ -17,7 +17,7 @@ from abduction_tx.io.files import folder_files, scan_episodes
 from abduction_tx.io.items import RawPair
 from abduction_tx.io.lines import attempt, located
 from abduction_tx.readings import fitting, needs_renaming
-from abduction_tx.symbols import renamed_pair, renamings, spelling_cost
+from abduction_tx.symbols import has_symbols, renamed_pair, renamings, spelling_cost
 from abduction_tx.tasks.base import Batch, Task
 from abduction_tx.tasks.dataset import lay_out, shape_of
 from abduction_tx.tasks.registry import get_task
