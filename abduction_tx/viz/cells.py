@@ -22,12 +22,17 @@ _LETTER = 0.42  # the width of a letter, which is 60.2 in the font's own outline
 _CROSS = Path([(0.25, 0.25), (0.75, 0.75), (0.25, 0.75), (0.75, 0.25)], [Path.MOVETO, Path.LINETO] * 2)
 
 
+def _short_name(char: str) -> str:
+    last_words = unicodedata.name(char, "?").lower().split()[-2:]
+    return f":{' '.join(last_words)}:"
+
+
 @cache
 def _lettering(text: str) -> str:
     "What the font lacks, such as most emoji, goes by its name."
     known = get_font(findfont(_FONT)).get_charmap()
     shown = (char for char in text if ord(char) in known or unicodedata.category(char) not in ("Mn", "Cf"))
-    return "".join(char if ord(char) in known else f":{unicodedata.name(char, '?').lower()}:" for char in shown)
+    return "".join(char if ord(char) in known else _short_name(char) for char in shown)
 
 
 def _width(cell: Cell) -> float:
