@@ -101,6 +101,7 @@ class EncoderDecoder(Network):
         "H(x) by greedy decoding: [episodes, rows, length]."
         if not self.writes_in_turn:
             return super().predict(hypothesis, inputs, length)
+        assert isinstance(self.adapter, SequenceTokens)
         return predict_with_cache(self.adapter, self.blocks, self.norm, hypothesis, inputs, length)
 
 # %% ../../nbs/1_core/05_abduction_transformer.ipynb #abduction

@@ -7,7 +7,7 @@ __all__ = ['rotate', 'every_other_head', 'Cache', 'SelfAttention', 'FeedForward'
            'blocks_of', 'fuse_attention', 'pool_tokens']
 
 # %% ../../nbs/3_models/1_transformer_blocks.ipynb #imports
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
@@ -43,9 +43,18 @@ def every_other_head(angles: Tensor | None, heads: int) -> Tensor | None:
 class Cache:
     "What one decoder block has computed so far, while an output is predicted a symbol at a time."
 
-    keys: list[Tensor] = field(default_factory=list)
-    values: list[Tensor] = field(default_factory=list)
+    room: int  # for so many tokens
+    filled: int = 0
+    tokens: Tensor | None = None  # their keys and values: [2, rows, heads, room, d]
     memory: Memory | None = None  # the hypothesis's keys and values
+
+    def add(self, key: Tensor, value: Tensor) -> Tensor:
+        "All the keys and values so far, ending with these."
+        if self.tokens is None:
+            self.tokens = key.new_empty(2, *key.shape[:2], self.room, key.shape[-1])
+        first, self.filled = self.filled, self.filled + key.shape[-2]
+        self.tokens[..., first : self.filled, :] = torch.stack([key, value])
+        return self.tokens[..., : self.filled, :]
 
 # %% ../../nbs/3_models/1_transformer_blocks.ipynb #self-attention
 _OFFSET_SIZE = 1.25
@@ -92,10 +101,7 @@ class SelfAttention(nn.Module):
     ) -> Tensor:
         query, key, value = self.split(tokens, angles)
         if cache is not None:
-            cache.keys.append(key)
-            cache.values.append(value)
-            key = torch.cat(cache.keys, -2)
-            value = torch.cat(cache.values, -2)
+            key, value = cache.add(key, value)
         return self.read(query, key, value, bias, every_other_head(angles, self.heads) if self.relative else None)
 
 # %% ../../nbs/3_models/1_transformer_blocks.ipynb #feed-forward

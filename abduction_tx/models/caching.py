@@ -5,27 +5,29 @@
 __all__ = ['predict_with_cache']
 
 # %% ../../nbs/3_models/1_transformer_blocks.ipynb #cached-imports
+from dataclasses import replace
+
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .blocks import Cache
 from ..nvib.dirichlet import Mixture
-from ..tasks.base import Adapter
+from ..tasks.base import PAD, SequenceTokens
 
 # %% ../../nbs/3_models/1_transformer_blocks.ipynb #cached
 def predict_with_cache(
-    adapter: Adapter, blocks: nn.ModuleList, norm: nn.Module, hypothesis: Mixture, inputs: Tensor, length: int
+    adapter: SequenceTokens, blocks: nn.ModuleList, norm: nn.Module, hypothesis: Mixture, inputs: Tensor, length: int
 ) -> Tensor:
     "The likeliest symbol at each position in turn: [episodes, rows, length]."
     rows = inputs.flatten(0, 1)
     outputs = rows.new_zeros(len(rows), length)
-    caches = [Cache() for _ in blocks]
-    cached = 0
+    masks = adapter.embed_queries(rows, outputs)  # these do not depend on the outputs
+    caches = [Cache(room=rows.shape[-1] + length) for _ in blocks]
     for position in range(length):
-        needed = rows.shape[-1] + position + 1
-        tokens = adapter.embed_queries(rows, outputs).between(cached, needed)
+        vectors = adapter.embed(rows, F.pad(outputs, (1, -1), value=PAD), for_decoder=True).vectors
+        tokens = replace(masks, vectors=vectors).between(caches[0].filled, rows.shape[-1] + position + 1)
         hidden = tokens.vectors
         for block, cache in zip(blocks, caches, strict=True):
             hidden = block(hidden, tokens.bias, hypothesis, None, tokens.angles, cache)
         outputs[:, position] = adapter.read_out(norm(hidden), tokens)[:, -1].argmax(-1)
-        cached = needed
     return outputs.unflatten(0, inputs.shape[:2])
