@@ -22,6 +22,7 @@ from abduction_tx.io.entries import Entry, checked
 from abduction_tx.io.files import scan_episodes, source_names
 from abduction_tx.marking import SCORING, Evaluation, Mark, add_up, has_answers, mark, mark_episodes
 from abduction_tx.records import check_record_path, write_record
+from abduction_tx.search.base import Search
 from abduction_tx.solutions import Solution
 from abduction_tx.solving import Model, load, prepare
 from abduction_tx.sources import as_flags, training_budget
@@ -60,6 +61,17 @@ def _mark_files(model: Model, sources: list[str], solutions: str | Path | None, 
     return mark_episodes(model, episodes, **search) + wrong
 
 
+def _listed(episodes: Any) -> list[Episode]:
+    listed = list(episodes) if isinstance(episodes, Iterable) else []
+    if not listed or not all(isinstance(episode, Episode) for episode in listed):
+        kind = type(episodes).__name__
+        raise AbductionError(f"split is of type {kind}; use a split's name or some episodes, or pass paths as files=")
+    for number, episode in enumerate(listed, 1):
+        if not has_answers(episode):
+            raise AbductionError(f"episode {number}: a query has no answer to mark against; give it one, or use solve")
+    return listed
+
+
 def _family(id: str) -> str:
     "`fill` for the file `fill_3`."
     return re.sub(r"_\d+$", "", Path(id.partition("#")[0]).name)
@@ -75,9 +87,9 @@ def _on_device(model: Model | str | Path, device: torch.device | str | None) -> 
 
 def evaluate(
     model: Model | str | Path,
-    split: str = "test",
+    split: str | Iterable[Episode] = "test",
     episodes: int = 500,
-    search: str | None = None,
+    search: str | Search | None = None,
     *,
     files: str | Path | Iterable[str | Path] = (),
     solutions: str | Path | None = None,
@@ -88,9 +100,13 @@ def evaluate(
     progress: bool = True,
     **options: Any,
 ) -> Evaluation:
-    "Score a model on fresh episodes of a split, or on `files`, and write any `record`. `options` go to the search."
-    if not isinstance(split, str):
-        raise AbductionError(f"split is of type {type(split).__name__}; use a split's name, or pass paths as files=")
+    """Score a model, and write any `record`. `options` go to the search.
+
+    The episodes are fresh ones of a `split`, or a list in the split's place, or those in `files`.
+    """
+    given = None if isinstance(split, str) else _listed(split)
+    if given and files:
+        raise AbductionError("give a list of episodes or files, not both")
     check_number("episodes", episodes, least=1, most=10_000_000)
     check_number("seed", seed, most=2**64 - 1)
     if record is not None:
@@ -100,13 +116,17 @@ def evaluate(
     name = model.task.name if isinstance(model, Model) else model_name(model_folder(model))
     model = _on_device(model, device)
     solver = model.solver(search, **SCORING | options)
-    drawn = [] if files else model.task.draw(episodes, split, seed)
+    if isinstance(split, str) and not files:
+        drawn = model.task.draw(episodes, split, seed)
 
     began, began_cores = time.monotonic(), time.process_time()
     if files:
         sources = source_names(files)
         marks = _mark_files(model, sources, solutions, search=search, progress=progress, **options)
         source = ["--files", *sources, *as_flags({"solutions": solutions})]
+    elif given:
+        marks = mark_episodes(model, given, search, progress=progress, **options)
+        source = ["--files", "EPISODES"]
     else:
         marks = mark_episodes(model, drawn, search, progress=progress, **options)
         source = as_flags({"split": split, "episodes": episodes})
@@ -115,7 +135,7 @@ def evaluate(
         marks = [replace(each, id=_family(each.id)) for each in marks]
         source.append("--families")
     evaluation = add_up(marks, solver.voting.attempts)
-    if evaluation.unsuitable and not files:
+    if evaluation.unsuitable and not (files or given):
         raise AbductionError(f"the task drew what it cannot solve: {evaluation.unsuitable[0]}")
 
     if record is not None:

@@ -12,6 +12,7 @@ from typing import Any
 from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
 from abduction_tx.progress import progress_bar
+from abduction_tx.search.base import Search
 from abduction_tx.solutions import Solution
 from abduction_tx.solving import Model
 
@@ -55,7 +56,12 @@ def mark(solution: Solution) -> Mark:
 
 
 def mark_episodes(
-    model: Model, episodes: Sequence[Episode], search: str | None = None, *, progress: bool = False, **options: Any
+    model: Model,
+    episodes: Sequence[Episode],
+    search: str | Search | None = None,
+    *,
+    progress: bool = False,
+    **options: Any,
 ) -> list[Mark]:
     "Solve episodes that have answers, and mark each. One that does not fit is wrong. `options` go to the search."
     marks = []
@@ -85,6 +91,8 @@ class Evaluation:
     attempts: int = 1
     accuracy_in_attempts: float = 0.0  # in these two, a query is right if any of its attempts is
     solved_in_attempts: float = 0.0
+    right_if_confident: float = 0.0  # of the answers with a confidence of 0.8 or more, the share that are right
+    confident_if_right: float = 0.0  # and the share of all right answers that they hold
 
     def __str__(self) -> str:
         text = (
@@ -119,6 +127,7 @@ def add_up(marks: Sequence[Mark], attempts: int = 1) -> Evaluation:
     accuracy = _mean(shares)
     variance = sum((share - accuracy) ** 2 for share in shares) / max(count - 1, 1)
     explained = [share for each, share in zip(marks, shares, strict=True) if each.explained]
+    queries = [query for each in marks for query in each.queries]
     by_rule = defaultdict(list)
     for each, share in zip(marks, shares, strict=True):
         by_rule[each.id.partition("#")[0]].append(share)
@@ -135,4 +144,6 @@ def add_up(marks: Sequence[Mark], attempts: int = 1) -> Evaluation:
         attempts=attempts,
         accuracy_in_attempts=_mean(shares_in_attempts),
         solved_in_attempts=shares_in_attempts.count(1) / count,
+        right_if_confident=_mean([query.right for query in queries if query.confidence >= 0.8]),
+        confident_if_right=_mean([query.confidence >= 0.8 for query in queries if query.right]),
     )

@@ -7,4 +7,4 @@ from abduction_tx.viz.scrubber import SHOWCASES
 
 model = load("arc-short")
 (episode,) = model.task.draw(1, "test", SHOWCASES["arc-short"])
-viz.save_gif(viz.trace_search(model, episode), Path(__file__).with_name("search.gif"))
+viz.save_gif(viz.trace_search(model, episode, search="gradient"), Path(__file__).with_name("search.gif"))

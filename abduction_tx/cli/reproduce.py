@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "\n".join(["experiments:", *lines, f"  {'gpu':16} check a GPU, and train the paper preset on it"])
 
     add = parser.add_argument
-    add("experiments", nargs="*", metavar="EXPERIMENT", help="listed below (default: table-1 to chains)")
+    add("experiments", nargs="*", metavar="EXPERIMENT", help="listed below (default: table-1 to fine-tuning)")
     add("--preset", choices=PRESETS, help="the recipe that a study, or gpu, starts from (default: its own)")
     add("--seeds", type=int, metavar="N", help="training seeds (default: 3 for studies, and 5 for tpr-grid)")
     add("--results", type=Path, metavar="DIR", help="for records (default: results; for studies, results/reproduce)")

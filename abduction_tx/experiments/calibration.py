@@ -1,4 +1,4 @@
-"""`reproduce confidence`: fit each shipped model's calibration, and store it in the model."""
+"""`reproduce libraries` and `confidence`: what is worked out for a shipped model after training, and stored in it."""
 
 import re
 from collections import defaultdict
@@ -13,18 +13,19 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
-from abduction_tx.checkpoints import model_folder, set_calibration
+from abduction_tx.checkpoints import model_folder, set_calibration, write_checkpoint
 from abduction_tx.confidence import GUESS, Calibration, Signs, confidence
 from abduction_tx.episodes import Episode
 from abduction_tx.experiments.jobs import Job, Settings
 from abduction_tx.experiments.outside import arc_agi, invented
+from abduction_tx.search.library import EPISODES, choose_library
 from abduction_tx.solutions import Solution
 from abduction_tx.solving import Model, load
 from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.registry import SHIPPED_MODELS
 
 _SEED = 7
-_SLOW = ("arc-plain", "arc-lpn", "arc-deterministic")  # these get a third of the families
+_SLOW = {"arc-plain": 2, "arc": 2, "arc-lpn": 3, "arc-deterministic": 3}  # these get one family in so many
 _CAPPED = ("rows", "grids")  # their ceiling is chosen, not fitted: a puzzle that contradicts itself stays under a half
 
 
@@ -60,11 +61,13 @@ class Answer(NamedTuple):
 
 def answers_of(model: Model, families: list[list[Episode]]) -> list[Answer]:
     "Each episode that fits the model is solved once: by lot, with the default search or with none."
+    own = model.solver().name
+    searches = [own, "gradient", "none"] if own == "chain" else [own, "none"]  # the paper's search is much used too
     lots = Random(_SEED)
     cases = defaultdict(list)
     for number, family in enumerate(families):
         for episode in family:
-            cases[lots.choice([model.solver().name, "none"])].append((number, episode))
+            cases[lots.choice(searches)].append((number, episode))
     certain = Model(replace(model.checkpoint, info=model.info | {"calibration": {"always": 100.0}}), model.device)
     answers = []
     for search, its_cases in cases.items():
@@ -109,7 +112,7 @@ def _calibrate(settings: Settings, name: str, path: Path) -> None:
     model = load(name, device=settings.hardware.torch_device)
     chosen = families(model.task)
     if name in _SLOW:
-        chosen = Random(_SEED).sample(chosen, len(chosen) // 3)
+        chosen = Random(_SEED).sample(chosen, len(chosen) // _SLOW[name])
     answers = answers_of(model, chosen)
     fixed = {"ceiling": GUESS} if name in _CAPPED else {}
     calibration = fit(answers, fixed)
@@ -120,6 +123,20 @@ def _calibrate(settings: Settings, name: str, path: Path) -> None:
     set_calibration(model_folder(name), calibration)
     results = {"calibration": calibration, "by_search": by_search}
     settings.record(path, results, _SEED, len(answers), search=model.solver(look_up=False).options)
+
+
+def _choose_library(settings: Settings, name: str, path: Path) -> None:
+    model = load(name, device=settings.hardware.torch_device)
+    recipe = model.info["recipe"]
+    library = choose_library(model.network, model.task, recipe["split"], recipe["seed"])
+    assert library is not None
+    write_checkpoint(replace(model.checkpoint, library=library), model_folder(name))
+    settings.record(path, {"entries": len(library.names), "labels": library.names}, recipe["seed"], EPISODES)
+
+
+def library_jobs(settings: Settings) -> Iterator[Job]:
+    for name in ("arc-plain", "arc-short"):
+        yield Job(settings.results / name / "library.json", partial(_choose_library, settings, name))
 
 
 def jobs(settings: Settings) -> Iterator[Job]:

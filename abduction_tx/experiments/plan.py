@@ -14,7 +14,7 @@ class Cell(NamedTuple):
     task: str
     variant: str
     split: str = "test"
-    method: str = "gradient"  # or chain, or fine-tune
+    method: str = "gradient"  # or fine-tune
     steps: int = 100  # 0 for no search
     paper: float | None = None
     tuned: bool = True  # are its learning rates and its search chosen by trials?
@@ -90,11 +90,6 @@ _FINE_TUNING = [  # a step that also takes the weights' gradients costs half as 
     Cell("Search the hypothesis", "1-D ARC", "arc", "abduction"),
     Cell("Fine-tune the weights", "1-D ARC", "arc", "abduction", method="fine-tune", steps=67),
 ]
-_CHAINS = [
-    Cell(_ROWS[variant], column, "arc", variant, method=method)
-    for variant in ("abduction", "lpn")
-    for column, method in [("Gradient search", "gradient"), ("Chained", "chain")]
-]
 _PLAIN_TABLE_1 = _column("table-1", "arc-short", _SIX)
 _PLAIN_TABLE_1.append(Cell("Abduction Transformer, search at test time only", "1-D ARC", "arc-short", "no-search"))
 _LADDER = [
@@ -120,7 +115,6 @@ DEFAULT_EXPERIMENTS = {
     "mean": Experiment("the two readings of the mean of mixtures", _MEAN, one_seed=True),
     "training-search": Experiment("a step of search inside training", _TRAINING_SEARCH, one_seed=True),
     "fine-tuning": Experiment("searching the hypothesis, against fine-tuning the weights", _FINE_TUNING, one_seed=True),
-    "chains": Experiment("chained search, for our network and LPN", _CHAINS, one_seed=True),
 }
 EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "plain-table-1": Experiment("the plain network and its rivals, on unseen compositions", _PLAIN_TABLE_1, "plain"),
@@ -133,5 +127,6 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "breadth": Experiment("unread rules, by the breadth of the language trained on", jobs="outside:breadth_jobs"),
     "language": Experiment("short runs on random programs, on the tuning puzzles", jobs="outside:language_jobs"),
     "symbols": Experiment("the default models on puzzles in letters, words and numbers", jobs="any_symbols:jobs"),
+    "libraries": Experiment("choose the plain models' libraries, as training does", jobs="calibration:library_jobs"),
     "confidence": Experiment("fit each shipped model's confidence, and store it in the model", jobs="calibration:jobs"),
 }

@@ -25,7 +25,7 @@ from abduction_tx.training.recipes import make_recipe
 from abduction_tx.training.runs import read_metrics
 
 EPISODES = 500  # test episodes for each seed
-FEWER_EPISODES = 200  # for chains and Pattern on a CPU
+FEWER_EPISODES = 200  # for Pattern on a CPU
 VALIDATION = 140  # episodes on which the options of a search are chosen
 _OWN_SEARCH = ("lpn", "lpn-sliced", "deterministic", "no-kl")  # the others search as the Abduction Transformer does
 
@@ -109,7 +109,7 @@ def _search_options(settings: Settings, cell: Cell) -> dict[str, Any]:
 
 def _measure(settings: Settings, cell: Cell, seed: int, path: Path) -> None:
     options = _search_options(settings, cell) if cell.steps and cell.tuned else {}
-    costly = cell.method == "chain" or cell.task.startswith("pattern")
+    costly = cell.task.startswith("pattern")
     episodes = FEWER_EPISODES if costly and settings.hardware.torch_device.type == "cpu" else EPISODES
     with _model(settings, cell, seed) as model:
         began = time.process_time()
@@ -132,6 +132,6 @@ def record_path(settings: Settings, cell: Cell, seed: int) -> Path:
 def jobs(settings: Settings) -> Iterator[Job]:
     study = EXPERIMENTS[settings.experiment]
     for seed, cell in product(range(1 if study.one_seed else settings.seeds), study.cells):
-        needs_designed_tokens = cell.variant == "lpn-sliced" or cell.method == "chain"
+        needs_designed_tokens = cell.variant == "lpn-sliced"
         if not (needs_designed_tokens and make_recipe(get_task(cell.task), settings.preset).model.plain_tokens):
             yield Job(record_path(settings, cell, seed), partial(_measure, settings, cell, seed), seed)

@@ -48,7 +48,7 @@ def found_in(result: SearchResult, episode: int = 0) -> Found:
     "One episode's part of a search."
     steps = int(result.steps[episode])
     iterates = [] if result.trajectory is None else [result.trajectory[[episode], step] for step in range(steps + 1)]
-    return Found(result.hypothesis[[episode]], steps, tuple(map(Found, iterates)))
+    return Found(result.hypothesis[[episode]], steps, tuple(map(Found, iterates, range(steps + 1))))
 
 
 class GradientSearch(SearchConfig, Search):

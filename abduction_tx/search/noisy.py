@@ -65,6 +65,6 @@ class NoisySearch(NoisyConfig, Search):
         for hypotheses in noisy_steps(network, path[0], inputs[searched], outputs[searched], self):
             path = [*path, hypotheses] if self.keep_path else [hypotheses]
         for place, episode in enumerate(searched):
-            own = tuple(Found(hypotheses[[place]]) for hypotheses in path)
+            own = tuple(Found(hypotheses[[place]], step) for step, hypotheses in enumerate(path))
             found[episode] = Found(own[-1].hypothesis, self.steps, own if self.keep_path else ())
         return found

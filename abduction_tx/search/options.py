@@ -54,11 +54,12 @@ class NoisyConfig(Steps):
 
 
 @dataclass(frozen=True)
-class ChainConfig(Descent):
-    "The options of the search for chains, which refines its last step by gradient search."
+class ChainConfig(NoisyConfig):
+    "The options of the search for chains, which refines its last step under noise."
 
     depth: int = option(2, "the longest chain", least=1)
-    hold_out: bool = option(False, "predict each example from the other examples' components alone")
+    stop_early: bool = option(True, "stop once the examples are explained")
+    tolerance: float = option(0.5, "stop early only when the loss on the examples is below this", infinite=True)
 
 
 @dataclass(frozen=True)

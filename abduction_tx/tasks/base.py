@@ -213,8 +213,8 @@ class EpisodeSource:
         return self
 
     def follows(self, rule: str, before: Item, after: Item) -> bool:
-        "Does this one of `library_rules` take `before` to `after`? It only decides whether a step is shown by name."
-        return False
+        "May a step that took `before` to `after` be shown under this name, which `sample` gave its episode?"
+        return bool(rule)
 
     def episodes(self, batch: Batch) -> list[Episode]:
         "A sampled batch as episodes, with answers, each named after its rule."

@@ -30,6 +30,7 @@ from abduction_tx.training.processes import process_place
 from abduction_tx.training.recipes import DataOptions, Recipe, continued_recipe, make_recipe
 from abduction_tx.training.runs import read_claim
 from abduction_tx.training.step import Learner, Parts
+from abduction_tx.training.task_checks import check_attributes, check_sample
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ def _read(task: Any, files: Any, folder: Path, store: EpisodeStore) -> Reading |
 def _choose_task(task: Any, init: Checkpoint | None, reading: Reading | None) -> Task:
     "The one that was named, or else the model's, or else the one that suits the episodes."
     if isinstance(task, Task):
+        check_attributes(task)
         return task
     if isinstance(task, str) and (init is None or task != init.task.name):
         return Words(gather_vocabulary(reading.store)) if reading and task == Words.name else get_task(task)
@@ -177,5 +179,5 @@ def planned(folder: Path, task: Any, files: Any, init: Any, preset: str, changes
         if reading:
             plan = _with_data(plan, reading, options, by_pairs=claim is None or claim["format"] >= 5)
         else:
-            plan.task.draw(1, recipe.split)  # so that a split that does not exist is refused now
+            check_sample(plan.task, recipe.split)
         yield plan

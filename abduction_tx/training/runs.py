@@ -30,7 +30,7 @@ from abduction_tx.checkpoints import (
 )
 from abduction_tx.errors import AbductionError
 from abduction_tx.hardware import describe_hardware
-from abduction_tx.search.chain import choose_library
+from abduction_tx.search.library import EPISODES, can_chain, choose_library
 from abduction_tx.sources import differences, owner_of, source_change
 from abduction_tx.storage import LOCK_FILE, as_path, locked, read_versioned, remove_partial_files, write_atomically
 from abduction_tx.tasks.base import Task
@@ -213,8 +213,11 @@ def finish(run: Run) -> Checkpoint:
         written = load_checkpoint(run.folder, run.task, type(network))
         if written.info["cost"].get("steps") == run.learner.steps_done:  # by an earlier call, and perhaps edited since
             return replace(written, network=network)
-    if run.task.library_rules and network.searchable and not network.adapter.autoregressive:
-        checkpoint = replace(checkpoint, library=choose_library(network, run.task, run.learner.recipe.seed))
+    if can_chain(network, run.task):
+        recipe = run.learner.recipe
+        source = run.learner.parts.task.variant(augment=0)  # a view of a user's rule is not one of their rules
+        count = min(EPISODES, recipe.steps * recipe.batch_size)
+        checkpoint = replace(checkpoint, library=choose_library(network, source, recipe.split, recipe.seed, count))
     if run.leads:
         write_checkpoint(checkpoint, run.folder)
     return checkpoint

@@ -7,6 +7,7 @@ __all__ = ['SHOWCASE', 'GIVEN', 'OWN', 'SHOWCASES', 'Player', 'Shelf', 'Menus', 
 # %% ../../nbs/1_core/08_scrubber.ipynb #scrubber-imports
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from itertools import count
 from pathlib import Path
@@ -18,6 +19,7 @@ from ..default_models import choose_model
 from ..episodes import Episode
 from ..errors import AbductionError
 from ..latents import Latents, draw_landmarks, encode_episodes
+from ..search.base import Search
 from ..search.options import SEARCHES
 from ..solving import Model, load, prepare
 from ..tasks.registry import SHIPPED_MODELS
@@ -88,6 +90,7 @@ class Shelf(dict[str, Model]):
 
     def __init__(self, options: dict[str, Any]) -> None:
         self.options = options
+        self.searches: dict[str, str | Search] = {name: name for name in SEARCHES}
         self.landmarks: dict[str, Latents] = {}
 
     def __missing__(self, name: str) -> Model:
@@ -103,17 +106,24 @@ class Shelf(dict[str, Model]):
 
     def film(self, name: str, episode: Episode, search: str | None, stop_early: bool, inside: bool) -> Film:
         model = self[name]
-        solver = model.solver(search if _allows(model.solver, search) else None)
+        asked = self.searches.get(search or "")
+        asked = asked if _allows(model.solver, asked) else None
+        solver = model.solver(asked)
         options = self.options | {"stop_early": stop_early}
-        read = {option: value for option, value in options.items() if option in solver.options}
+        read = {
+            option: value
+            for option, value in options.items()
+            if _allows(partial(model.solver, asked, **{option: value}))
+        }
         if inside and name not in self.landmarks:
             split = model.info.get("recipe", {}).get("split", "train")
             self.landmarks[name] = encode_episodes(model, draw_landmarks(model.task, 288, split))
-        return Film(trace_search(model, episode, self.landmarks[name] if inside else None, solver.name, **read), name)
+        landmarks = self.landmarks[name] if inside else None
+        return Film(trace_search(model, episode, landmarks, asked or solver.name, **read), name)
 
 # %% ../../nbs/1_core/08_scrubber.ipynb #successes
 SHOWCASE, GIVEN, OWN = "the showcase", "the one given", "your own"
-# For each of these models, a test episode on which a long search ends well.
+# For each of these models, a test episode on which a long search by gradients ends well.
 SHOWCASES = {"arc-short": 1296, "arc-plain": 122, "arc": 13, "arc-lpn": 13, "arc-wide": 6, "rows": 46, "grids": 84}
 
 # %% ../../nbs/1_core/08_scrubber.ipynb #menus
@@ -125,7 +135,7 @@ class Menus(widgets.HBox):
         self.given = given
         models = [(name, name) for name in dict.fromkeys([*shelf, *SHIPPED_MODELS])]
         self.model = widgets.Dropdown(description="Model", options=[("automatic", ""), *models])
-        self.search = widgets.Dropdown(description="Search", options=["its own", *SEARCHES])
+        self.search = widgets.Dropdown(description="Search", options=["its own", *shelf.searches])
         self.versus = widgets.Dropdown(description="Versus", options=[("none", ""), *models])
         sources = [GIVEN] * bool(given) + [SHOWCASE, OWN, "test", "validation", "train"]
         self.source = widgets.Dropdown(description="Puzzle", options=sources)
@@ -151,11 +161,11 @@ class Menus(widgets.HBox):
         "Search as the menus say, and leave on offer only what applies. `text` is what the box holds."
         name, episode = self.puzzle(text)
         solver = self.shelf[name].solver
-        offered = [search for search in SEARCHES if _allows(solver, search)]
+        offered = [label for label, search in self.shelf.searches.items() if _allows(solver, search)]
         search = self.search.value if self.search.value in offered else None
         self.search.options = ["its own", *offered]
         self.search.value = search or "its own"
-        self.stop.disabled = "stop_early" not in solver(search).options
+        self.stop.disabled = "stop_early" not in solver(self.shelf.searches.get(search or "")).options
         self.number.disabled = self.source.value in (SHOWCASE, GIVEN, OWN)
         names = filter(None, [name, self.versus.value])
         return [self.shelf.film(each, episode, search, self.stop.value, self.inside.value) for each in names]
@@ -212,25 +222,28 @@ class Scrubber:
         model: Trace | Model | str | Path | None = None,
         episode: Episode | None = None,
         versus: Model | str | Path | None = None,
-        search: str | None = None,
+        search: str | Search | None = None,
         **options: Any,
     ) -> None:
         landmarks = None
         if isinstance(model, Trace):
             episode = episode or model.episode
-            search = search or model.solution.search
+            search = search or model.search
             options = model.options | options
             landmarks = model.landmarks
             model = model.model
+        search = search or implied_search(options) or (None if model or episode else "gradient")  # the paper's
+        label = type(search).__name__ if isinstance(search, Search) else search
         shelf = Shelf(options)
+        if isinstance(search, Search):
+            shelf.searches[type(search).__name__] = search
         name, other = (shelf.add(each) if each else "" for each in (model, versus))
         menus = Menus(shelf, episode)
         menus.model.value = name
         menus.versus.value = other
         name, _ = menus.puzzle("")
-        search = search or implied_search(options)
         menus.stop.value = shelf[name].solver(search, **options).options.get("stop_early", True)
-        menus.search.value = search or "its own"
+        menus.search.value = label or "its own"
         if landmarks:
             shelf.landmarks[name] = landmarks
             menus.inside.value = True

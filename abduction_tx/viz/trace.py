@@ -16,10 +16,11 @@ from torch import Tensor
 from ..episodes import Episode
 from ..latents import Latents, embed, expected_vectors
 from ..replays import Replay, replay
+from ..search.base import Search
 from ..search.options import SearchConfig
 from ..solutions import Solution
 from ..solving import Model
-from .sheets import Sheet, solution_sheet
+from .sheets import Sheet, printable, solution_sheet
 
 # %% ../../nbs/1_core/08_scrubber.ipynb #trace
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Trace:
     "One search, step by step. Step 0 is where it began."
 
     model: Model
+    search: str | Search  # as it was asked for
     options: dict[str, Any]  # where the search differs from the model's own
     solution: Solution  # what `Model.solve` gives
     solutions: tuple[Solution, ...]  # what each step's hypothesis gives alone
@@ -50,18 +52,20 @@ class Trace:
             sheet = solution_sheet(self.solutions[step], everything)
             examples = sheet.pairs[: len(self.episode.examples)]
             wrong = sum(cell.wrong for pair in examples for row in pair[-1].rows for cell in row)
-            return replace(sheet, headline=f"Step {step}. Mistakes in the examples: {wrong}", remarks=())
-        sheet = solution_sheet(replace(self.solution, steps=step), everything)
+            chain = self.solutions[step].chain
+            remarks = [f"Trying: {printable(', then '.join(chain))}."] if chain else []
+            return replace(sheet, headline=f"Step {step}. Mistakes in the examples: {wrong}", remarks=remarks)
+        sheet = solution_sheet(replace(self.solution, steps=self.solutions[step].steps), everything)
         remarks = list(sheet.remarks)
-        if unshown := self.solution.steps - self.last:
+        if unshown := self.solution.steps - self.solutions[-1].steps:
             remarks.append(f"Other searches, which are not shown, took {unshown} steps.")
         return replace(sheet, headline=f"Step {step} is the answer. {sheet.headline}", remarks=remarks)
 
 # %% ../../nbs/1_core/08_scrubber.ipynb #inside
-def _weights_by_example(model: Model, played: Replay) -> Tensor:
-    "A row for each example, in the episode's order. A chain's step or an element-wise mean has a single row."
+def _weights_by_example(model: Model, played: Replay, options: dict[str, Any]) -> Tensor:
+    "A row for each example, in the episode's order. A mixture that is not their union has a single row."
     weights = played.path.log_weights.exp().cpu()
-    if model.network.config.mean != "union" or played.frames[0].chain:
+    if model.network.config.mean != "union" or "start" in options or any(frame.chain for frame in played.frames):
         return weights[:, None]
     episode = played.solution.episode
     order = [episode.canonical().examples.index(example) for example in episode.examples]  # the solver sorts them
@@ -85,12 +89,15 @@ def implied_search(options: dict[str, Any]) -> str | None:
 
 
 def trace_search(
-    model: Model, episode: Episode, landmarks: Latents | None = None, search: str | None = None, **options: Any
+    model: Model, episode: Episode, landmarks: Latents | None = None, search: str | Search | None = None, **options: Any
 ) -> Trace:
     "Record the search behind `model.solve`'s answer. With `landmarks`, its pictures show the hypothesis too."
     played = replay(model, episode, search or implied_search(options), **options)
     path = Latents(expected_vectors(played.path).cpu(), ("",) * len(played.frames))
     if landmarks is not None:
         landmarks, path = _on_the_map(landmarks, path)
-    weights = _weights_by_example(model, played)
-    return Trace(model, options, played.solution, played.frames, played.best, played.losses, weights, path, landmarks)
+    weights = _weights_by_example(model, played, options)
+    asked = search or played.solution.search
+    return Trace(
+        model, asked, options, played.solution, played.frames, played.best, played.losses, weights, path, landmarks
+    )

@@ -54,8 +54,7 @@ class Arc(Task):
     symbols = 10
     input_length = output_length = drawn_length = 48
     splits = (*SPLITS, *_DEPTHS, "practice", "train-queries")
-    library_rules = tuple(SPLITS["train"])
-    search: dict[str, Any] = {"method": "chain"}
+    search: dict[str, Any] = {"method": "chain", "depth": 3}
     presets = _PRESETS
 
     def rules(self, split: str) -> dict[str, str]:
@@ -82,7 +81,7 @@ class Arc(Task):
         return super().adapter(width, heads, plain) if plain else CellTokens(width, heads)
 
     def follows(self, rule: str, before: Item, after: Item) -> bool:
-        return rule in self.library_rules and obeys(rule, np.array([before]), np.array([after])).item()
+        return rule in SPLITS["train"] and obeys(rule, np.array([before]), np.array([after])).item()
 
     def misfit(self, pair: Pair) -> str | None:
         reason = colours_misfit(pair, self.name, self.input_length, square=False)
