@@ -93,12 +93,10 @@ def plain_claims() -> Table:
 
 
 def methods() -> Table:
-    tuning, chains = results(f"{CPU}/fine-tuning"), results(f"{CPU}/chains")
+    tuning = results(f"{CPU}/fine-tuning")
     cells = {
         "Search the hypothesis": tuning["Search the hypothesis"]["1-D ARC"],
         "Fine-tune the decoder, at most 67 steps": tuning["Fine-tune the weights"]["1-D ARC"],
-        "Chain the Abduction Transformer's hypotheses": chains["Abduction Transformer"]["Chained"],
-        "Chain the LPN's": chains["LPN"]["Chained"],
     }
     columns = {"Right": SCORE, "Episodes": "{episodes}", "Core-seconds in all": "{test_core_seconds:.0f}"}
     return filled(CPU, {"Method": "{method}"} | columns, [cell | {"method": method} for method, cell in cells.items()])
@@ -115,6 +113,44 @@ def budgets() -> Table:
 
 
 def headline() -> Table:
+    def row(label: str, record: str, study: str = "") -> list[str]:
+        theirs = paper(results(f"{CPU}/{study}")["Abduction Transformer"]["1-D ARC"]) if study else ""
+        return [label, SCORE.format(**results(f"arc-plain/{record}")), theirs]
+
+    rows = [
+        row("Seen rules, the paper's search", "train-gradient", "table-6"),
+        row("Unseen compositions, the paper's search", "test-gradient", "table-1"),
+        row("Unseen compositions, chains (the default)", "test-chain"),
+        row("Three steps, though training has at most two: chains", "deep-chain"),
+    ]
+    return Table("arc-plain", ["1-D ARC, queries wholly right", "`arc-plain`", "The paper's"], rows)
+
+
+def chained() -> Table:
+    rows = []
+    for name, (label, study) in CHAINED.items():
+        by_gradient = results(study) if study.startswith("arc") else results(f"{study}/seed-0/test-gradient-100")
+        rows.append(
+            facts(f"{name}/test-chain") | {"label": f"`{name}`: {label}", "gradient": SCORE.format(**by_gradient)}
+        )
+    columns = {"Unseen compositions": "{label}", "The paper's search": "{gradient}", "Chains": SCORE}
+    columns |= {"Episodes chained": "{episodes}", "Training steps": "{training[cost][steps]:,}"}
+    return filled("", columns, rows)
+
+
+def chain_time() -> Table:
+    labels = {"validation-chain": "Chains", "validation-noisy": "`--search noisy --steps 250`"}
+    columns = {"Right": SCORE, "Episodes": "{episodes}", "Core-seconds in all": "{core_seconds:.0f}"}
+    return scores("arc-plain", "The same validation episodes, one run after the other", labels, columns)
+
+
+def chain_confidence() -> Table:
+    labels = {"test-chain": "Unseen compositions", "deep-chain": "Three steps"}
+    columns = {"Right among those at 0.8 or more": "{right_if_confident:.1%}"}
+    return scores("arc-plain", "Chains", labels, columns | {"Their share of all right": "{confident_if_right:.1%}"})
+
+
+def designed() -> Table:
     def row(label: str, plain: str, designed: str, study: str = "", column: str = "1-D ARC") -> list[str]:
         ours = [f"{results(record)['accuracy']:.1%}" if record else "" for record in (plain, designed)]
         return [label, *ours, paper(results(f"{CPU}/{study}")["Abduction Transformer"][column]) if study else ""]
@@ -123,7 +159,7 @@ def headline() -> Table:
     rows = [
         row("1-D ARC, seen rules", "arc-plain/train-gradient", "arc/train-gradient", "table-6"),
         row("1-D ARC, unseen compositions", "arc-plain/test-gradient", "arc/test-gradient", "table-1"),
-        row("The same, with chained hypotheses", "", "arc/test-chain"),
+        row("The same, with chains", "arc-plain/test-chain", "arc/test-chain"),
         row("Raven's matrices, seen combinations", *seen_ravens, "table-7", "SRAVEN 90%"),
         row("Unseen ones, trained on 90% of combinations", "", "sraven-90/test-gradient", "table-2", "SRAVEN 90%"),
         row("Unseen ones, trained on 1%", "", "sraven-1/test-gradient", "table-2", "SRAVEN 1%"),
@@ -303,9 +339,13 @@ ARC = {
     "test-none": "`test`, none",
     "test-gradient": "`test`, gradient",
     "test-chain": "`test`, chain",
-    "unlisted-chain": "`unlisted`, chain",
-    "deep-chain": "`deep`, chain of up to 2",
-    "deep-chain-3": "`deep`, chain of up to 3",
+}
+CHAINED = {  # each model, and where its score with gradient search is
+    "arc-plain": ("plain, 48 cells", "arc-plain/test-gradient"),
+    "arc-short": ("plain, 16 cells", f"{PLAIN}/arc-short/abduction"),
+    "arc": ("designed tokens", "arc/test-gradient"),
+    "arc-deterministic": ("the same, with no sampling", f"{CPU}/arc/deterministic"),
+    "arc-lpn": ("the same, one vector", f"{CPU}/arc/lpn"),
 }
 ARC_SEARCHES = {
     "adam-0.1": "Adam at 0.1 (the default)",
@@ -326,9 +366,13 @@ ARC_WIDE = {"families": "Fresh ones from our generators", "benchmark": "Benchmar
 ARC_PLAIN = {
     "train-none": "Seen rules, no search",
     "train-gradient": "Seen rules, gradient search",
+    "train-chain": "Seen rules, chains",
     "test-none": "Unseen compositions, no search",
     "test-gradient": "Unseen compositions, gradient search",
     "test-noisy": "Unseen compositions, noisy search",
+    "test-chain": "Unseen compositions, chains",
+    "unlisted-chain": "Every other composition of two (`unlisted`), chains",
+    "deep-chain": "Compositions of three (`deep`), chains",
 }
 PAPER_PRESET = {"paper-train-none": "No search", "paper-train-gradient": "At most 30 steps"}
 PLAIN_TOKENS = {
@@ -381,6 +425,10 @@ TESTED = {
 
 TABLES: dict[str, Callable[[], Table]] = {
     "headline": headline,
+    "designed": designed,
+    "chained": chained,
+    "chain-time": chain_time,
+    "chain-confidence": chain_confidence,
     "outside": lambda: scores("", "Puzzles", OUTSIDE, ATTEMPTS),
     "arc-plain": lambda: scores("arc-plain", "`arc-plain`", ARC_PLAIN, EXPLAINED),
     "plain-claims": plain_claims,

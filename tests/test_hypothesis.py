@@ -69,8 +69,8 @@ def test_two_compose_in_order_and_come_apart_again(tmp_path):
 
 
 def test_a_chain_is_a_hypothesis_with_named_steps():
-    model = load("arc")
-    solution = model.solve(model.task.draw(1, "remove_longest>colorshift")[0])
+    model = load("arc-short")
+    solution = model.solve(model.task.draw(1, "invert>translate4")[0])
     query = solution.episode.queries[0].input
     first, second = solution.hypothesis.steps
     assert (first.name, second.name) == solution.chain

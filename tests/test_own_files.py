@@ -399,8 +399,7 @@ def test_a_run_on_files_resumes_with_the_episodes_that_it_began_with(capsys, run
     assert counts in messages and "line 21" in messages and "step 1 of" not in messages
 
 
-def test_a_run_named_like_the_model_that_it_starts_from_resumes(monkeypatch):
-    monkeypatch.setattr("abduction_tx.training.runs.choose_library", lambda *_: None)  # which takes seconds
+def test_a_run_named_like_the_model_that_it_starts_from_resumes():
     settings = SHORT | {"init": "rows", "held_out": 0, "steps": 2, "batch_size": 1}
     assert train(ROWS, "rows", stop_after=0, **settings).info["cost"]["steps"] == 1
     assert train(ROWS, "rows", **settings).info["cost"]["steps"] == 2

@@ -33,7 +33,6 @@ STUDIES = [name for name, experiment in EXPERIMENTS.items() if experiment.cells]
 def tiny(tmp_path, monkeypatch):
     "Table 6, with tiny models and one step of search."
     monkeypatch.setitem(recipes.PRESETS, "tiny", {"steps": 2, "batch_size": 2, "width": 8, "heads": 1, "hidden": 8})
-    monkeypatch.setattr(type(get_task("arc")), "library_rules", ())
     monkeypatch.setattr(type(get_task("arc")), "search", {"steps": 1})
     monkeypatch.setattr(study, "EPISODES", 2)
     monkeypatch.setattr(study, "VALIDATION", 1)
@@ -155,7 +154,6 @@ def test_every_model_that_a_preset_needs_can_be_built(preset, tmp_path):
     todo = [job for name in DEFAULT_EXPERIMENTS for job in study.jobs(Settings(name, tmp_path, tmp_path, preset, 1))]
     models = {job.path.parts[-4:-2] for job in todo}
     assert len(models) > 20
-    assert any("chain" in job.path.name for job in todo) == (preset != "paper")
     for task, variant in models:
         recipe = recipes.make_recipe(get_task(task), preset, **variants(task, preset)[variant])
         assert build_network(get_task(task), recipe.model).arch == recipe.model.arch

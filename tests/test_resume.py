@@ -574,10 +574,12 @@ def test_a_crash_in_the_last_save_leaves_a_model_that_opens(tmp_path, monkeypatc
     "That save adds a library, which the seal covers and the earlier description lacks."
     settings = {"task": "arc", "steps": 4, "batch_size": 1}
     stopped_at(2, tmp_path, **settings)
+    library = load("arc-short").checkpoint.library  # so short a run would have none
+    monkeypatch.setattr("abduction_tx.training.runs.choose_library", lambda *_: library)
     rename = Path.replace
     monkeypatch.setattr(Path, "replace", lambda old, new: 1 / 0 if new.name == "model.json" else rename(old, new))
     with pytest.raises(ZeroDivisionError):
         train_toy(tmp_path, **settings)
-    monkeypatch.undo()
+    monkeypatch.setattr(Path, "replace", rename)
     assert load(tmp_path).checkpoint.library is None
     assert train_toy(tmp_path, **settings).checkpoint.library and load(tmp_path).checkpoint.library

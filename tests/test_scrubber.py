@@ -52,8 +52,10 @@ def test_a_film_ends_on_the_solvers_answer_and_says_so(name, search):
     film.frame(trace.last + 1)
     assert film.title.startswith(f"{name} on") and headline(solved)[:50] in film.heading.get_text()
     said = " ".join(trace.sheet(trace.best).remarks)
-    assert re.findall(r"after (\d+) search", said) == ([str(trace.best)] if trace.best else [])
-    assert trace.last + sum(map(int, re.findall(r"took (\d+) steps", said))) == solved.steps
+    steps = trace.solutions[trace.best].steps
+    assert steps == trace.best or search == "chain"  # whose film begins with the chains that it tried
+    assert re.findall(r"after (\d+) search", said) == ([str(steps)] if steps else [])
+    assert trace.solutions[-1].steps + sum(map(int, re.findall(r"took (\d+) steps", said))) == solved.steps
 
 
 def test_a_trace_is_of_the_models_own_search_unless_it_is_given_gradient_options():
@@ -119,7 +121,8 @@ def test_a_gif_plays_each_step_and_replaces_only_an_earlier_search(trace, tmp_pa
 @pytest.mark.parametrize("name", SHOWCASES)
 def test_each_model_has_a_long_search_that_succeeds(name):
     model = load(name)
-    trace = viz.trace_search(model, model.task.draw(1, "test", SHOWCASES[name])[0])
+    search = "gradient" if name.startswith("arc") else None
+    trace = viz.trace_search(model, model.task.draw(1, "test", SHOWCASES[name])[0], search=search)
     assert model_name(model) == name in SHIPPED_MODELS
     assert trace.best >= 8 and not trace.solutions[0].explains_examples
     assert trace.solution.correct and trace.solution.explains_examples and not any(trace.solution.from_example)
@@ -159,7 +162,7 @@ def test_it_opens_on_what_it_was_given_or_refuses(trace, landmarks):
     (shown,) = scrubber.traces
     assert shown.solutions == trace.solutions and torch.equal(shown.landmarks.vectors, landmarks.vectors)
     assert (scrubber.stage.menus.model.value, scrubber.stage.menus.source.value) == ("arc-short (given)", GIVEN)
-    for arguments in ({"versus": "grammar"}, {"views": 4}, {"search": "chain"}):
+    for arguments in ({"versus": "grammar"}, {"views": 4}, {"search": "beam"}):
         with pytest.raises(AbductionError):
             viz.Scrubber(trace, **arguments)
 
@@ -198,7 +201,7 @@ def test_every_menu_solves_what_the_box_holds_now(stage):
 def test_only_the_options_that_a_model_reads_are_offered():
     stage = viz.Scrubber("arc-short", read_text(TYPED)[0], steps=1, tolerance=0.1).stage
     menus = stage.menus
-    assert "chain" not in menus.search.options and not menus.stop.disabled
+    assert "chain" in menus.search.options and not menus.stop.disabled
     menus.search.value = "noisy"
     assert menus.stop.disabled and stage.player.films[0].trace.options == {"steps": 1}
     menus.source.value = SHOWCASE

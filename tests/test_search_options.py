@@ -31,7 +31,7 @@ ARC, SHORT, ROWS = load("arc"), load("arc-short"), load("rows")
         (ARC, "gradient", {"views": 4}),
         (ARC, "gradient", {"give_up": 3}),
         (SHORT, "gradient", {"hold_out": True}),
-        (SHORT, "gradient", {"chain_above": 1}),
+        (SHORT, None, {"optimizer": "ascent"}),
     ],
 )
 def test_an_option_that_would_not_be_read_is_refused(model, search, option):
@@ -54,7 +54,7 @@ def test_a_bad_value_is_refused(bad):
 
 def test_a_search_that_the_model_cannot_run_is_refused():
     with pytest.raises(AbductionError, match="no library to chain"):
-        SHORT.solver("chain")
+        load("grammar").solver("chain")
     with pytest.raises(AbductionError, match="search is 'beam'; use gradient"):
         SHORT.solver("beam")
 
@@ -87,7 +87,7 @@ def test_a_search_takes_the_same_path_alone_and_in_company(search):
 
 def test_further_starts_are_repeatable_and_counted():
     (episode,) = SHORT.task.draw(1, "validation")
-    first, again = (SHORT.solve(episode, steps=1, starts=3) for _ in range(2))
+    first, again = (SHORT.solve(episode, "gradient", steps=1, starts=3) for _ in range(2))
     assert first.steps == 3 and torch.equal(first.hypothesis.mixture.vectors, again.hypothesis.mixture.vectors)
 
 
