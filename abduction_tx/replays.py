@@ -57,12 +57,11 @@ def replay(model: Model, episode: Episode, search: str | Search | None = None, *
     voter = _behind_the_answer(model, voters, batch.examples)
     found = voter.answer.found
     path = found.path if any(_is_same(each, found) for each in found.path) else (*found.path, found)
-    steps = [replace(each, steps=step) for step, each in enumerate(path)]
     batch = in_view(model.task, batch, voter.view)
     answers = []
     size = rows_at_once(model.network, batch.inputs.shape[-1])
-    for first in range(0, len(steps), size):
-        some = steps[first : first + size]
+    for first in range(0, len(path), size):
+        some = path[first : first + size]
         answers += decode_answers(model.network, some, Batch.join([batch] * len(some)))
 
     frames = [solved([replace(voter, answer=answer)], voting=Voting(look_up=False)) for answer in answers]

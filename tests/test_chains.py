@@ -1,4 +1,4 @@
-"""A library is found without rule names, also in a user's episodes, and chains of its entries solve new compositions."""
+"""A library is found without rule names, also in a user's episodes, and its chains solve new compositions."""
 
 import json
 from dataclasses import replace

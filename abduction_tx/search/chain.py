@@ -97,9 +97,8 @@ def own_endings(puzzle: Puzzle, states: list[State], held_out: bool = False) -> 
         inputs = torch.stack([state.rows for state in some])
         proposals = network.hypothesise(inputs, outputs.expand_as(inputs))
         if held_out:
-            scores = hold_out(network, inputs, outputs.expand_as(inputs))
-            wrong = [round(len(outputs) * (1 - score.right)) for score in scores]
-            losses = [len(outputs) * score.loss for score in scores]
+            wrong = [len(outputs)] * len(some)  # so that the search goes on
+            losses = [len(outputs) * score.loss for score in hold_out(network, inputs, outputs.expand_as(inputs))]
         else:
             tried = try_out(network, proposals, inputs, outputs)
             wrong, losses = (~tried.right).sum(1).tolist(), tried.losses.sum(1).tolist()
@@ -159,7 +158,10 @@ def compose(puzzle: Puzzle, first: Candidate, config: ChainConfig) -> list[Candi
             groups = (own_endings(puzzle, some, config.hold_out) for some in longer if some)
         states = []
         for own in groups:
-            best = min(own + known_endings(puzzle, [each.state for each in own]), key=lambda each: each.badness)
+            known = known_endings(puzzle, [each.state for each in own])
+            if config.hold_out:  # an encoder that needs this does better than an entry that fails
+                known = [each for each in known if not each.wrong]
+            best = min(own + known, key=lambda each: each.badness)
             if best.badness < improving[-1].badness:
                 improving.append(best)
             if improving[-1].wrong == 0:
@@ -181,11 +183,12 @@ def refine(puzzle: Puzzle, miss: Candidate, config: ChainConfig) -> Iterator[Fou
     names = (*found.names[:-1], found.names[-1] + REFINED) if found.names else ()
     examples = (miss.state.rows[None], puzzle.outputs[None])
     steps = noisy_steps(puzzle.network, miss.last, *examples, NoisyConfig(config.steps, config.rate))
-    for step, hypothesis in enumerate(steps, 1):
-        yield replace(found, hypothesis=hypothesis, steps=step, names=names)
-        tried = try_out(puzzle.network, hypothesis, miss.state.rows, puzzle.outputs)
+    for step in range(1, config.steps + 1):
+        tried = try_out(puzzle.network, found.hypothesis, miss.state.rows, puzzle.outputs)
         if config.stop_early and tried.right.all() and tried.losses.sum() < config.tolerance:
             return
+        found = replace(found, hypothesis=next(steps), steps=step, names=names)
+        yield found
 
 # %% ../../nbs/1_core/09_composing_hypotheses.ipynb #interface
 class ChainSearch(ChainConfig, Search):

@@ -46,7 +46,7 @@ def vote(
             bar.update(len(some))
     return voters
 
-# %% ../../nbs/3_models/3_voting.ipynb #solve-views
+# %% ../../nbs/3_models/3_voting.ipynb #settled
 _SEARCHED_VIEWS = 3
 
 
@@ -62,7 +62,7 @@ def _is_settled(task: Task, network: Network, voting: Voting, batch: Batch, vote
     sure = (rank(task, network.adapter, voters, query)[0].log_probability > math.log(0.95) for query in queries)
     return any(voter.held_out.right == 1 for voter in voters) and all(sure)
 
-
+# %% ../../nbs/3_models/3_voting.ipynb #solve-views
 def solve_views(
     network: Network,
     task: Task,
