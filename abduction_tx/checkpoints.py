@@ -124,7 +124,9 @@ def _read_network(task: Task, recipe: dict[str, Any], weights: dict[str, Tensor]
     "Sizes are checked against the weights first, so that a damaged file cannot ask for all the memory there is."
     config = ModelConfig(**{field.name: recipe[field.name] for field in fields(ModelConfig)})
     largest = max(size for tensor in weights.values() for size in tensor.shape)
-    if max(config.width, config.hidden) > largest or config.encoder_layers + config.decoder_layers > len(weights):
+    layers = config.encoder_layers + config.decoder_layers
+    uses_every_size = config.arch in ARCHITECTURES  # a class of the user's own need not
+    if uses_every_size and (max(config.width, config.hidden) > largest or layers > len(weights)):
         raise ValueError("the recipe is larger than the weights")
     with torch.random.fork_rng([]):
         network = build_network(task, config)
