@@ -25,11 +25,12 @@ from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.registry import SHIPPED_MODELS
 
 _SEED = 7
-_SLOW = {"arc-plain": 2, "arc": 2, "arc-lpn": 3, "arc-deterministic": 3}  # these get one family in so many
+# Chains are slow, above all on a puzzle that none explains. So these get fewer episodes, and fewer rules from outside.
+_FEWER = {"arc-plain": (50, 6), "arc-short": (70, 12), "arc": (40, 8), "arc-lpn": (30, 6), "arc-deterministic": (30, 6)}
 _CAPPED = ("rows", "grids")  # their ceiling is chosen, not fitted: a puzzle that contradicts itself stays under a half
 
 
-def families(task: Task, count: int = 100) -> list[list[Episode]]:
+def families(task: Task, count: int = 100, outside_rules: int | None = None) -> list[list[Episode]]:
     """The episodes to fit on, each once. Those that derive from one episode or one invented rule are a family.
 
     A confidence is honest only on puzzles like those that it was fitted on. So some have fewer examples, some
@@ -46,9 +47,11 @@ def families(task: Task, count: int = 100) -> list[list[Episode]]:
     outside = invented("tuning") + invented("study") if task.kind == "rows" else []
     if task.kind == "grids":
         outside = invented("grid-tuning") + invented("grid-study") + arc_agi("training")
+    by_rule = defaultdict(list)
     for episode in outside:  # `a-mirror-0` and `b-mirror-1` are puzzles of one rule, by two authors
-        found[re.sub(r"^\w-|-\d$", "", episode.id)].append(episode)
-    return list(found.values())
+        by_rule[re.sub(r"^\w-|-\d$", "", episode.id)].append(episode)
+    rules = list(by_rule.values())
+    return [*found.values(), *(rules if outside_rules is None else Random(_SEED).sample(rules, outside_rules))]
 
 
 class Answer(NamedTuple):
@@ -110,10 +113,7 @@ def _reliability(claims: np.ndarray, right: np.ndarray) -> dict[str, Any]:
 
 def _calibrate(settings: Settings, name: str, path: Path) -> None:
     model = load(name, device=settings.hardware.torch_device)
-    chosen = families(model.task)
-    if name in _SLOW:
-        chosen = Random(_SEED).sample(chosen, len(chosen) // _SLOW[name])
-    answers = answers_of(model, chosen)
+    answers = answers_of(model, families(model.task, *_FEWER.get(name, ())))
     fixed = {"ceiling": GUESS} if name in _CAPPED else {}
     calibration = fit(answers, fixed)
     claims = cross_validated(answers, fixed)
