@@ -335,6 +335,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                   'abduction_tx/search/chain.py'),
                                            'abduction_tx.search.chain.compose': ( '1_core/composing_hypotheses.html#compose',
                                                                                   'abduction_tx/search/chain.py'),
+                                           'abduction_tx.search.chain.deeper': ( '1_core/composing_hypotheses.html#deeper',
+                                                                                 'abduction_tx/search/chain.py'),
                                            'abduction_tx.search.chain.extend': ( '1_core/composing_hypotheses.html#extend',
                                                                                  'abduction_tx/search/chain.py'),
                                            'abduction_tx.search.chain.known_endings': ( '1_core/composing_hypotheses.html#known_endings',

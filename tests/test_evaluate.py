@@ -77,7 +77,7 @@ def test_files_are_one_path_or_many(files):
         ({"seed": 0.5}, "seed is"),
         ({"episodes": 2.5}, "episodes is"),
         ({"episodes": 10**30}, "episodes is"),
-        ({"split": [PUZZLE]}, "split is of type list"),
+        ({"split": ["puzzles.txt"]}, "split is of type list"),
         ({"files": [PUZZLE]}, "of type Episode"),
         ({"files": 3}, "of type int"),
         ({"files": iter([])}, "names no file"),
