@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -44,7 +45,7 @@ def grid(text):
         "#tag -> tag ¦ #cat -> cat ¦ #dog -> ?",
         "tag -> #tag ¦ cat -> #cat ¦ dog -> ?",
         "cat # dog -> dog # cat ¦ ox # hen -> ?",
-        "cat dog -> cat # dog ¦ ox hen -> ?",
+        "a b -> a # b ¦ c d -> ?",
         "[[1], [2, 3]] -> [1, 2, 3] ¦ [[4, 5], [6]] -> ?",
         "a // b -> b // a ¦ c // d -> ?",
         "http://a.org -> a.org ¦ http://b.com -> ?",
@@ -166,7 +167,13 @@ LETTERS = puzzle(grid("ab/cd"), grid("ba/dc"), grid("ef/gh"))
         (".. ¦ 1. ¦ -> ¦ .1 ¦  ¦ 2. ¦ .. ¦ -> ?", puzzle(grid("00/10"), grid("01"), grid("20/00"))),
         ("Input: ¦ 1. ¦ .. ¦ Output: ¦ .1 ¦  ¦ Input: ¦ 2. ¦ ..", puzzle(grid("10/00"), grid("01"), grid("20/00"))),
         (",1,1, -> ,,1,1 # 1 ¦ 3,,, -> ? # 2", BLANKS),
-        ("## ¦ #. ¦ -> ¦ ## ¦  ¦ #. ¦ #. ¦ -> ?", puzzle(grid("##/#."), grid("##"), grid("#./#."))),
+        (
+            "🍎🍌/🍌🍌 -> 🍌🍎/🍌🍌 ¦ #.x/..# -> x.#/#.. ¦ ab/cd -> ba/dc ¦ 🍎🐶/x🍌 -> ?",
+            puzzle(*map(grid, ["🍎🍌/🍌🍌", "🍌🍎/🍌🍌", "#.x/..#", "x.#/#..", "ab/cd", "ba/dc", "🍎🐶/x🍌"])),
+        ),
+        ("xx ¦ .. ¦ -> ¦ .. ¦ ** ¦  ¦ *. ¦ .* ¦ -> ?", puzzle(grid("xx/.."), grid("../**"), grid("*./.*"))),
+        ("#ab ¦ ... ¦ -> ¦ ... ¦ ab. ¦  ¦ a.. ¦ -> ?", puzzle(grid("#ab/..."), grid(".../ab."), grid("a.."))),
+        ("# 01/23 -> 23/01 ¦ #45/67 -> 54/76 ¦ 01/23 -> 10/32 #easy ¦ 45/67 -> ?", SQUARES),
         ("# ---- ¦ 0 1 ¦ 2 3 ¦ -> ¦ 1 0 ¦ 3 2 ¦  ¦ 4 5 ¦ 6 7 ¦ -> ?", SQUARES),
         ("# move right ¦ \t1\t1\t -> \t\t1\t1 ¦ 3\t\t\t -> ?", BLANKS),
         ("Flip ¦ 01 ¦ 23 ¦ -> ¦ 10 ¦ 32 ¦ --- ¦ Test: ¦ 45 ¦ 67", SQUARES),
@@ -205,7 +212,7 @@ def test_numbers_lists_and_grids(text, episode):
         "> Input: cat ¦ > Output: cats ¦ > ¦ > Input: dog",
         '"cat" -> "cats", ¦ "dog" -> ?',
         "Word 1: cat -> cats ¦ Word 2: dog -> ?",
-        "# cow -> cows ¦ #ox -> oxen ¦ cat -> cats # easy ¦ #hen -> ? ¦ dog -> ?",
+        "# cow -> cows ¦ #plurals ¦ cat -> cats # C# is easy ¦ # hen -> ? ¦ dog -> ?",
     ],
 )
 def test_titles_labels_and_tables(text):
@@ -218,6 +225,17 @@ def test_titles_labels_and_tables(text):
         ("Input: 0 1 ¦ Output: 1 0 ¦ 1 1 ¦ Input: 2 0", "line 3: '1 1' is in no pair"),
         ("Input: ¦ 01 ¦ 10 ¦ Output: ¦ 10 ¦ 01 ¦  ¦ 11 ¦ Input: ¦ 20 ¦ 02", "line 8: '11' is in no pair"),
         ("01/10 -> 10/01 ¦ 11 ¦ 20/02 -> ?", "line 2: '11' is in no pair"),
+        ("cat dog -> cat # dog ¦ ox hen -> ?", "line 1: this # could be a symbol or begin a comment"),
+        ("cat -> cats ¦ #ox -> oxen ¦ dog -> ?", "line 2: this # could be"),
+        ("ab # top -> bottom ¦ cd ¦ -> ¦ ba ¦ dc ¦  ¦ ef ¦ gh ¦ -> ?", "line 1: this # could be"),
+        ("cat -> cats #easy ¦ dog -> ?", "line 1: this # could be"),
+        ("a b -> b a ¦ # c d -> d c ¦ e f -> ?", "line 2: this # could be"),
+        ("#.. -> .#. ¦ # .#. -> ..# ¦ ##. -> ?", "line 2: this # could be"),
+        ("## ¦ #. ¦ -> ¦ ## ¦  ¦ #. ¦ #. ¦ -> ?", "line 2: this # could be"),
+        ("abc ¦ *** ¦ -> ¦ cba ¦ abc ¦  ¦ def ¦ fed ¦ -> ?", r"line 2: '\*\*\*' could be a row or a break"),
+        ("Cat Cats ¦ Dog -> Dogs ¦ Hen -> ?", "line 1: 'Cat Cats' is in no pair"),
+        ("red tan sky sky tan red ¦ up down -> down up ¦ ox hen -> ?", "line 1: .* is in no pair"),
+        ("0 1 to 1 0 ¦ 2 0 -> 0 2 ¦ 3 0 -> ?", "line 1: .* is in no pair"),
         ("cat cats ¦ dog -> dogs ¦ ox -> ?", "line 1: 'cat cats' is in no pair"),
         ("Input: ¦ 01 ¦ Output: ¦ 10 ¦ 11 ¦ Input: ¦ 20 ¦ Output: ¦ 02 ¦ Input: ¦ 30", "line 1, output: only this"),
         ("ab ¦ cd ¦ ba ¦ dc ¦  ¦ ef ¦ gh ¦ -> ¦ fe ¦ hg ¦  ¦ ij ¦ kl ¦ -> ?", "line 1: 'ab' is in no pair"),
@@ -321,6 +339,51 @@ def test_an_episode_printed_in_any_layout_is_read_back(name, height):
             blocks[-1] = "Test:\n" + blocks[-1].replace("Example", "Test")
             text = rng.choice(TITLES) + "\n".join(blocks)
             assert attempt(read, text) == episode, repr(text)
+
+
+def cells_of(nested):
+    return [nested] if isinstance(nested, str) else [cell for part in nested or () for cell in cells_of(part)]
+
+
+def mutated(rng, items):
+    "With one slip or oddity: a line in other symbols, a `#` in front, a row more, or a cell fewer."
+    items = [[list(row) for row in item] for item in items]
+    item = rng.choice(items)
+    row = rng.choice(item)
+    match rng.randrange(5):
+        case 0:
+            row[:] = rng.choices(rng.choice(["#.x", "ab", "*", "@~"]), k=len(row))
+        case 1:
+            row[0] = "#"
+        case 2:
+            row[rng.randrange(len(row))] = rng.choice("#x:*")
+        case 3:
+            item.append(list(row))
+        case 4:
+            row.pop()
+    return items
+
+
+@pytest.mark.parametrize("name", ["letters", "drawing", "emoji", "words"])
+def test_no_symbol_of_a_mutated_puzzle_vanishes(name):
+    rng, outcomes = random.Random(2), Counter()
+    for _ in range(400):
+        episode = random_episode(rng, ALPHABETS[name], 3)
+        items = [item for pair in episode.examples for item in (pair.input, pair.output)] + [episode.queries[0].input]
+        height = rng.choice([1, 3])
+        items = mutated(rng, [item[:height] for item in items])
+        cells = " " if name == "words" else rng.choice(["", " "])
+        rows, layout = rng.choice([("\n", rng.choice(TALL)), (f"{cells}/{cells}", rng.choice(FLAT))])
+        written = [rows.join(map(cells.join, item)) for item in items] + ["?"]
+        text = "\n".join(layout.format(n=n + 1, x=written[2 * n], y=written[2 * n + 1]) for n in range(4))
+        if re.search(r"(?<!\S)# [^#\n]*\w\w", "\n".join(written).replace("\n", " " if rows != "\n" else "\n")):
+            continue  # the manual's comment
+        result = attempt(read, text)
+        outcomes[type(result)] += 1
+        if isinstance(result, Episode):
+            kept = "".join(cells_of([(pair.input, pair.output) for pair in result.examples + result.queries]))
+            assert not Counter("".join(cells_of(items))) - Counter(kept), repr(text)
+    assert outcomes[Episode] > 100 and outcomes[AbductionError] > 10
 
 
 @pytest.mark.parametrize("format", ["typed", "json"])

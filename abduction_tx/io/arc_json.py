@@ -11,10 +11,11 @@ from typing import Any
 
 from abduction_tx.episodes import Episode, Item, Pair
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.decorations import ARROW, with_arrows
+from abduction_tx.io.decorations import with_arrows
 from abduction_tx.io.entries import Entry, check_pair_lists, list_entries
 from abduction_tx.io.items import RawPair, build_episode
 from abduction_tx.io.lines import LIMITS, SILENT_LINE, Line, attempt, check_encoding, check_size, located
+from abduction_tx.io.marks import ARROW
 
 DEEPEST = 100  # levels of brackets; a task needs five
 

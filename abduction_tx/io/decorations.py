@@ -7,17 +7,15 @@ import csv
 import re
 
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.lines import Line, check_size
+from abduction_tx.io.comments import without_comments
+from abduction_tx.io.lines import Line, check_size, quote
+from abduction_tx.io.marks import ARROW, BREAK, HEADING, INPUT, LETTER, MARKS, QUERY, SKIP, WORD, fits
 
-ARROW, INPUT, HEADING, QUERY, BREAK, SKIP = MARKS = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5"  # in no text, says Unicode
-
-LETTER = r"[^\W\d_]"
-WORD = LETTER * 2
 NUMBER = r"(?:\(?(?:\d++|[a-z]|[ivx]++)\.?\)|(?:\d++|[a-z]|[ivx]++)\.|#?\d++:|#\d++|\[\d++\])"
 BULLET = r"(?:[-*+>–—•◦‣⁃·∙▪▫■●○\uf0b7](?=\s)|•)"
 _START = rf"^(?:(?:{NUMBER}|{BULLET})[ \t]*+){{0,3}}"
 _COLON = r"(?: grid)?[ \t]*+#?\d*+ *+[:：]"
-_BREAK = rf"([-=*_~—─])\1\1++|\(?\d++[.):]|(?=.*{WORD})[^{MARKS}]*:"
+_BREAK = rf"([-=*_~—─])\1\1++|\(?\d++[.):]|(?=.*{WORD})[^{MARKS}]*\S:"
 
 _USUAL = r"<?[-=~–—−－＝]{1,9}+ ?[>＞]{1,9}+\ufe0f?"
 _RARE = "[↔↝↠↣↦↪⇀⇁⇉⇛⇝⇢⇥⇨⇾⟹⟼⟿▶▸►➙➛➝-➤➨⭢⮕￫🡒🡢🡪👉]\ufe0f?"
@@ -78,45 +76,6 @@ def with_arrows(text: str) -> str:
     return _sub(rf"{ARROW} *+{ARROW}|([,;]){ARROW}\1", ARROW, "\n".join(lines))
 
 
-def _fits(row: str, other: str) -> bool:
-    "Could these be rows of one grid? Words fit only among words."
-    cells, others = (re.split(r"[\s,;|]++", line.strip()) for line in (row, other))
-    is_as_wide = len(cells) == len(others) and (len(cells) > 1 or len(row) == len(other))
-    is_row = not re.search(rf"^\s*+(?:#|//)|[{MARKS}]", other)
-    return is_as_wide and is_row and bool(re.search(WORD, other) or not re.search(rf"{WORD}| [-=*#]{{3}}", row))
-
-
-def _without_comments(text: str, sign: str) -> str:
-    "If the sign also stands where no comment would, it is a symbol, and opens a comment only before plain prose."
-    comment = rf"(?<!\S){sign}.*"
-    prose = rf"(?<!\S){sign}[#/]*+ ++(?:\w++[.:)]? ++)?\W?{WORD}.*"
-    before = rf"^[^{sign}\n]++"
-    lines = text.split("\n")
-    around = zip(["", *lines], lines, [*lines[1:], ""], strict=False)
-    rows = {line for above, line, below in around if sign in line and (_fits(line, above) or _fits(line, below))}
-    ends = re.findall(rf"(?m)({before}){sign}(.*)", text)
-    places = [
-        rf"{before}(?<=\S){sign}",  # inside a word
-        rf"^\s?[^\s{sign}{ARROW}][^{sign}{ARROW}\n]*+{sign}.*?{ARROW}",  # inside an input
-        rf"{before}(?<=[{ARROW}{INPUT}] ){sign}(?! {WORD})",  # at the start of an item
-        rf"{before}{sign}(?! \d$)(?:[ \t]\w\b|[^\w\n])*+$",  # before single cells only
-        rf"^{sign}(?!.*{WORD}).*+\n++ ?{ARROW}|^ ?{ARROW}\n++{sign}(?!.*{WORD})",  # as a row beside the arrow
-        rf"^(?={sign}.*{ARROW})(?:[^\w\n]*+|.*{sign})$",  # at the start of a pair that has no word, or ends in it
-    ]
-    if not re.search(rf"\?|{INPUT}|{ARROW}\s*+\Z", re.sub(comment, "", text)):
-        places.append(rf"^{sign}(?!{sign}* {WORD})[^\n{ARROW}]*+{ARROW} *+\?")  # at the start of the only query
-    is_symbol = (
-        re.search("(?m)" + "|".join(places), text)
-        or any(not re.search(prose, row) for row in rows)
-        or (ends and ends[0][1].strip() != "1" and all(set(end.split()) <= set(code.split()) for code, end in ends))
-    )
-    for number, line in enumerate(lines):
-        code = re.sub(prose if is_symbol else comment, "", line)
-        if code != line and not (is_symbol and (re.search(WORD, code) or (number and line in rows))):
-            lines[number] = code.rstrip(" ") if code.strip() else SKIP
-    return "\n".join(lines)
-
-
 def _with_blank_cells(text: str) -> str:
     "Tabs stay if they part cells of which some are empty, as a spreadsheet copies them. Otherwise they are spaces."
     marks = f"{ARROW}{INPUT}{HEADING}{QUERY}?"  # each may have a cell or a line to itself
@@ -167,7 +126,14 @@ def _without_numbers(text: str) -> str:
     return re.sub(rf"({top}|\n\n)\d++\.(?=\n)|(?<=\n)\d++\.(?=\n{INPUT})", rf"\1{BREAK}", text)
 
 
-def _with_breaks(text: str) -> str:
+def _could_be_a_row(above: str, line: str, below: str) -> bool:
+    "A break could, if it is as wide as a row of symbols beside it. But `---` may stand right between two pairs."
+    fit = [other for other in (above, below) if fits(line, other) and not re.fullmatch(r"\.*+\d[\d.]*+", other)]
+    is_between_pairs = len(fit) == 2 or below.startswith((INPUT, HEADING, QUERY))
+    return bool(fit) and " " not in line and not (line[0] in "-=" and is_between_pairs)
+
+
+def _with_breaks(text: str, numbers: list[int]) -> str:
     "A line such as `---`, `2)` or `Try this:` parts two pairs, unless it is like the rows of their grids."
     lines = text.split("\n")
     breaks = {line for line in lines if re.fullmatch(_BREAK, line)}
@@ -179,6 +145,10 @@ def _with_breaks(text: str) -> str:
         return (len(line), line[-1]) in signs or any(ARROW not in part for part in between)
 
     breaks = {line for line in breaks if not is_row(line)}
+    for number, above, line, below in zip(numbers, ["", *lines], lines, [*lines[1:], ""], strict=False):
+        if line in breaks and not line[0].isdigit() and _could_be_a_row(above, line, below):
+            advice = "put an empty line on each side of a break, or spaces between the cells of rows"
+            raise AbductionError(f"line {number}: {quote(line)} could be a row or a break; {advice}")
     return "\n".join(BREAK if line in breaks else line for line in lines)
 
 
@@ -194,7 +164,8 @@ def undecorated(text: str, line: int) -> list[Line]:
     is_quoted = all(re.fullmatch(r">(?:[^>]|(?<=[-=])>)*+|", line) for line in lines)
     text = "\n".join(line[is_quoted:].strip(" ") for line in lines)
     text = with_arrows(_table_as_pairs(_sub(r"^\t*+```++[\w{}.=\t -]*+$", "", text), numbers))
-    text = _without_comments(_sub(r"(?<=[^\s:/])// ", " // ", _without_comments(text, "#")), "//")
+    text = without_comments(text, numbers, "#")
+    text = without_comments(_sub(r"(?<=[^\s:/])// ", " // ", text), numbers, "//")
     text = _without_wrappers(_with_lists_joined(_with_blank_cells(text)))
-    text = _with_breaks(_without_numbers(text))
+    text = _with_breaks(_without_numbers(text), numbers)
     return [Line(*line) for line in zip(numbers, text.split("\n"), strict=False) if line[1] != SKIP]

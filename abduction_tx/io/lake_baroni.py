@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.decorations import ARROW, with_arrows
+from abduction_tx.io.decorations import with_arrows
 from abduction_tx.io.items import build_episode
 from abduction_tx.io.lines import SILENT_LINE
+from abduction_tx.io.marks import ARROW
 from abduction_tx.io.typed import read_typed
 
 _MARKER = re.compile(r"(?i)\*\*?[ \t]*+(support|query|grammar)[ \t]*+\*\*?:?")

@@ -2,18 +2,21 @@
 
 import json
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
 from abduction_tx.episodes import Episode, Item
 from abduction_tx.errors import AbductionError
-from abduction_tx.io.decorations import ARROW, BREAK, BULLET, HEADING, INPUT, LETTER, NUMBER, QUERY, WORD, undecorated
+from abduction_tx.io.decorations import BULLET, NUMBER, undecorated
 from abduction_tx.io.items import ASKING, RawPair, build_episode
 from abduction_tx.io.lines import check_size, located, quote
+from abduction_tx.io.marks import ARROW, BREAK, HEADING, INPUT, LETTER, QUERY, WORD, fits
 
 _LONGEST_TITLE = 20  # lines
 _LINE = re.compile(rf"([{HEADING}{QUERY}{BREAK}]?) *+({INPUT}?) *+(.*)")
 _CAPITALISED = r"(?m)^[A-Z](?:[a-z]{2}|[a-z]? [a-z]{2})"
+_LOST_ARROW = re.compile(r"[=<>←]|^\d.*\d$")  # another sign in its place, or words between numbers
 _BULLET = re.compile(rf"({BULLET}) *+(?=\S)")
 _CELLS = r"[,/;|]|\d++\.(?: |$)|\[\d++\] |$"  # after which 1. or [1] was the first cell of a row
 _NUMBERING = re.compile(rf"(?i)(?:[a-z]++ (?=\d++:))?({NUMBER})(?:\s++|(?<=\))|(?<=\d\.)(?={LETTER}|\[))(?!{_CELLS})")
@@ -77,17 +80,21 @@ def _drafts(text: str, first_line: int) -> list[_Draft]:
 
 def _is_title(drafts: list[_Draft]) -> bool:
     "Words above the first pair are a title, unless they could be a row of its grid or a pair that lost its arrow."
-    first, second, *_ = drafts
+    first = drafts[0]
     if first.is_labelled or first.is_query or not first.input or not re.search(WORD, first.input[0]):
         return False
     title, _, rest = "\n".join(row for draft in drafts for row in draft.rows).partition("\n")
-    has_letters = re.search(LETTER, rest)
-    if first.output is None:
-        is_like_a_pair = len(first.input) > 1 or len(title.split()) == len(" ".join(second.rows).split())
-        is_doubtful = has_letters and is_like_a_pair and not re.match(_CAPITALISED, title)
-        return not is_doubtful and not re.search("[=<>←]", title)
-    stands_out = re.match(_CAPITALISED, title) and not re.search(_CAPITALISED, rest)
-    return len(first.input) > 1 and bool(stands_out or not has_letters)
+    pairs = [" ".join(draft.rows) for draft in drafts if draft.output and not ASKING.match(draft.output[0])]
+    items = rest if first.output is not None else "\n".join(pairs)
+    stands_out = not re.search(LETTER, items) or (re.match(_CAPITALISED, title) and not re.search(_CAPITALISED, items))
+    if first.output is not None:
+        return len(first.input) > 1 and bool(stands_out) and not fits(title, first.input[1])
+    words = title.split()
+    counts = Counter(words + rest.split())
+    own = [word for word in words if counts[word] == 1]
+    is_like_a_pair = len(own) <= len(words) / 2 or any(len(words) == len(pair.split()) for pair in pairs)
+    is_apart = len(first.input) == 1 and not (is_like_a_pair and re.search(WORD, items))
+    return bool(stands_out or is_apart) and not _LOST_ARROW.search(title)
 
 
 def _drop_markers(examples: list[_Draft], queries: list[_Draft], marker: re.Pattern[str]) -> None:
