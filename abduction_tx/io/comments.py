@@ -38,23 +38,22 @@ def _fitting_rows(lines: list[str], sign: str) -> set[str]:
     return {line for above, line, below in neighbours if sign in line and (fits(line, above) or fits(line, below))}
 
 
-def _is_clear(before: str, comment: str, sign: str, items: str) -> bool:
-    "Is this surely a comment, in a puzzle whose `items` do not have the sign?"
+def _is_clear(before: str, comment: str, sign: str, has_words: bool, is_among_numbers: bool) -> bool:
+    "Is this surely a comment, in a puzzle that does not have the sign as a symbol?"
     is_spaced = comment.lstrip(sign).startswith(" ")
-    is_among_numbers = bool(re.search(r"\d", items) and _NUMBERS.fullmatch(items))
     if before.strip():
         only_repeats = set(comment.lstrip(sign).split()) <= set(before.replace(ARROW, " ").split())
         return (is_spaced or is_among_numbers) and not only_repeats
     if ARROW in comment:
-        return is_among_numbers or (is_spaced and bool(re.search(WORD, comment + items)))
+        return is_among_numbers or (is_spaced and (has_words or bool(re.search(WORD, comment))))
     return is_spaced or is_among_numbers or bool(_NOTE.search(comment))
 
 
-def _is_clear_among_symbols(before: str, remark: str, sign: str, items: str, rows: set[str]) -> bool:
-    "Is this surely a remark, or surely none, in a puzzle whose `items` have the sign?"
+def _is_clear_among_symbols(before: str, remark: str, sign: str, has_words: bool, rows: set[str]) -> bool:
+    "Is this surely a remark, or surely none, in a puzzle that has the sign as a symbol?"
     if not remark:
         return not re.match(rf"{sign} \S\S++ *{ARROW}", before)  # as in "# #.. -> .#.", which may be commented out
-    could_be_cells = re.search(WORD, items) and (before.strip() or remark in rows)
+    could_be_cells = has_words and (before.strip() or remark in rows)
     return not could_be_cells and ARROW not in remark
 
 
@@ -68,15 +67,17 @@ def without_comments(text: str, numbers: list[int], sign: str) -> str:
     is_symbol = begins_every_pair or sign in "\n".join(shortest)
     kept = without_remarks if is_symbol else shortest
     items = "\n".join(line for line in kept if not line.endswith(":")).partition(ARROW)[2]  # so without a title
+    has_words = bool(re.search(WORD, items))
+    is_among_numbers = bool(re.search(r"\d", items) and _NUMBERS.fullmatch(items))
     is_lone = "".join(kept).count(sign) == 1
     for index, before in enumerate(kept):
         comment = lines[index].removeprefix(before)
         if is_lone and re.search(rf"(?<!\S){sign} .*{ARROW}", before):  # a comment may have an arrow in it
             is_clear = False
         elif is_symbol:
-            is_clear = _is_clear_among_symbols(before, comment, sign, items, rows)
+            is_clear = _is_clear_among_symbols(before, comment, sign, has_words, rows)
         else:
-            is_clear = not comment or _is_clear(before, comment, sign, items)
+            is_clear = not comment or _is_clear(before, comment, sign, has_words, is_among_numbers)
         if not is_clear:
             advice = f"write a comment as {sign}, a space and words on a line of their own, or the puzzle as JSON"
             raise AbductionError(f"line {numbers[index]}: this {sign} could be a symbol or begin a comment; {advice}")
