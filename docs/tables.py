@@ -56,7 +56,8 @@ def scores(folder: str, heading: str, labels: dict[str, str], columns: dict[str,
 
 def minutes(record: str) -> float:
     "The core-minutes of training behind a record."
-    return facts(record)["training"]["cost"]["core_seconds"] / 60
+    training = facts(record)["training"]
+    return training.get("total_cost", training["cost"])["core_seconds"] / 60
 
 
 # The studies
@@ -193,6 +194,18 @@ def grids() -> Table:
     shares = [fmean([part[name] for part in parts], sizes) for name in ("accuracy", "accuracy_in_attempts")]
     whole = ["ARC-AGI-1 evaluation, all", str(sum(sizes)), *(f"{share:.1%}" for share in shares)]
     return table._replace(rows=[*table.rows, whole])
+
+
+def language() -> Table:
+    puzzles = {"tuning": "Invented rows", "grid-tuning": "Invented grids", "arc-training": "ARC-AGI-1 training, small"}
+    models = {"earlier": "Short run, generator of 0.1.0", "short": "Short run, today's language", "shipped": "Shipped"}
+    rows = []
+    for (name, label), (prefix, model) in product(puzzles.items(), models.items()):
+        record = f"language/{prefix}-{name}"
+        found = results(record)
+        rows.append(found | {"label": label, "model": model, "loss": fmean(found["losses"]), "cost": minutes(record)})
+    columns = {"Puzzles": "{label} ({episodes})", "Model": "{model}", "Core-minutes": "{cost:.0f}"}
+    return filled("language", columns | {"Right": SCORE, "Loss": "{loss:.1f}"}, rows, text_columns=2)
 
 
 def share(part: float, whole: float) -> str:
@@ -462,6 +475,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "fewer-examples": fewer_examples,
     "rows": lambda: scores("rows", "Puzzles", ROWS, ATTEMPTS | {"First answer": SCORE}),
     "grids": grids,
+    "language": language,
     "pattern": lambda: grid("Model", f"{CPU}/pattern"),
     "confidence-tested": confidence_tested,
     "confidence-fitted": confidence_fitted,

@@ -12,6 +12,7 @@ from abduction_tx.tasks.arc import small
 from abduction_tx.tasks.arc.tokens import CellTokens, describe_cells
 from abduction_tx.tasks.base import PAD
 from abduction_tx.tasks.canvas_tokens import OUTSIDE, CanvasTokens
+from abduction_tx.tasks.named_steps import NAMED_STEPS
 from abduction_tx.tasks.registry import TASK_NAMES
 from abduction_tx.tasks.shared_positions import SharedPositionTokens
 
@@ -30,7 +31,7 @@ print(*sys.modules, sep=",")
 def test_solving_names_a_chains_steps_and_imports_no_generator():
     printed = subprocess.run([sys.executable, "-c", SOLVE], capture_output=True, text=True, check=True).stdout
     chain, modules = (line.split(",") for line in printed.splitlines())
-    assert set(chain) & set(get_task("rows").library_rules)
+    assert set(chain) & set(NAMED_STEPS)
     assert "abduction_tx.tasks.rows_and_grids" in modules
     assert not [name for name in modules if name.startswith(("abduction_tx.tasks.programs", "abduction_tx.tasks.arc"))]
 

@@ -102,12 +102,3 @@ def language_jobs(settings: Settings) -> Iterator[Job]:
         for (model, make_model), (name, episodes) in product(models.items(), puzzles[task].items()):
             write = partial(_score_guesses, settings, make_model, episodes)
             yield Job(settings.results / "language" / f"{model}-{name}.json", write)
-
-
-def breadth_jobs(settings: Settings) -> Iterator[Job]:
-    "The same small network, trained on ever more of the language of rows."
-    for split in ("breadth-1", "breadth-2", "breadth-3", "breadth-4"):
-        folder = settings.runs / "rows" / split
-        make_model = partial(train, "rows", folder, "quick", hardware=settings.hardware, split=split, steps=2500)
-        write = partial(_score, settings, make_model, invented("unread"), search="none", views=8)
-        yield Job(settings.results / "rows" / f"{split}.json", write)

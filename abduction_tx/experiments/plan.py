@@ -124,7 +124,6 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "pattern": Experiment("the LPN paper's Pattern task, for our network and LPN", _PATTERN),
     "tpr-grid": Experiment("TPR-Attention and its baselines on feature substitution", seeds=5, jobs="tpr_grid:jobs"),
     "outside": Experiment("rows and grids on unread rules and on ARC-AGI-1", jobs="outside:jobs"),
-    "breadth": Experiment("unread rules, by the breadth of the language trained on", jobs="outside:breadth_jobs"),
     "language": Experiment("short runs on random programs, on the tuning puzzles", jobs="outside:language_jobs"),
     "symbols": Experiment("the default models on puzzles in letters, words and numbers", jobs="any_symbols:jobs"),
     "libraries": Experiment("choose the plain models' libraries, as training does", jobs="calibration:library_jobs"),

@@ -8,6 +8,7 @@ __all__ = ['room_needed', 'colours_misfit', 'CanvasTask', 'GridCanvas']
 # %% ../../nbs/2_tasks/5_pattern_and_grids.ipynb #canvas-imports
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from torch import Tensor
@@ -26,32 +27,45 @@ def _size(item: Item | None) -> tuple[int, ...]:
 def _side(item: Item) -> int:
     return max(_size(item))
 
+# %% ../../nbs/2_tasks/5_pattern_and_grids.ipynb #room
+def _laws(before: int, after: int) -> list[Callable[[int], float]]:
+    "How a side may grow, given one case of it: by a factor, by an amount, by itself, or by a factor and an amount."
+    simple = [lambda side: side * after / before, lambda side: side + after - before, lambda side: side * side]
+    return simple + [partial(lambda times, side: times * (side - before) + after, times) for times in (2, 3, 4)]
+
+
+def _suggested(episode: Episode, query: Item, axis: int, source: int) -> int:
+    "An answer's side along `axis`, by the first law that makes it from each input's side along `source`, or else 0."
+    sizes = [(_size(pair.input), _size(pair.output)) for pair in episode.examples]
+    if all(before[axis] == after[axis] for before, after in sizes):
+        return _size(query)[axis]
+    cases = [(before[source], after[axis]) for before, after in sizes]
+    for law in _laws(*cases[0]):
+        if all(law(before) == after for before, after in cases):
+            return math.ceil(law(_size(query)[source]))
+    return 0
+
 
 def room_needed(episode: Episode) -> int:
-    "The longest side in an episode. An unknown answer may outgrow its input as much as any example's does."
+    "The longest side in an episode. An unknown answer may also outgrow its input as much as any example's does."
     pairs = episode.examples + episode.queries
     known = [(_side(pair.input), _side(pair.output)) for pair in pairs if pair.output is not None]
     sides = [side for both in known for side in both]
-    for query in (_side(pair.input) for pair in pairs if pair.output is None):
-        sides.append(query)
-        sides += [max(query + after - before, math.ceil(query * after / before)) for before, after in known]
+    growths = list(known)
+    factors = {after / before for before, after in known}
+    if len(factors) > 1 and all(factor.is_integer() for factor in factors):
+        growths.append((1, int(max(factors)) + 1))  # the content decides the factor, so allow for the next one up
+    for query in (pair.input for pair in pairs if pair.output is None):
+        side = _side(query)
+        sides += [side] + [_suggested(episode, query, axis, source) for axis in (0, 1) for source in (0, 1)]
+        sides += [max(side + after - before, math.ceil(side * after / before)) for before, after in growths]
     return max(sides)
-
-
-def _outgrows(episode: Episode, query: Item, limit: int) -> bool:
-    "Do the examples all grow by one factor, or by one amount, which would take the query past the `limit`?"
-    sizes = [(_size(pair.input), _size(pair.output)) for pair in episode.examples]
-    for axis, side in enumerate(_size(query)):
-        by_factor = {side * after[axis] / before[axis] for before, after in sizes}
-        by_amount = {side + after[axis] - before[axis] for before, after in sizes}
-        if any(len(sides) == 1 and max(sides) > limit for sides in (by_factor, by_amount)):
-            return True
-    return False
 
 # %% ../../nbs/2_tasks/5_pattern_and_grids.ipynb #misfit
 def colours_misfit(pair: Pair, model: str, most: int, square: bool) -> str | None:
     "Why a pair is not of rows, or if `square` of grids, with ten colours and at `most` so many cells a side."
-    for item in (pair.input,) if pair.output is None else (pair.input, pair.output):
+    is_empty_row = pair.output == () and not square
+    for item in (pair.input,) if pair.output is None or is_empty_row else (pair.input, pair.output):
         lines = item if item and all(isinstance(line, tuple) for line in item) else (item,)
         for cell in (cell for line in lines for cell in line):
             if isinstance(cell, str):
@@ -89,7 +103,7 @@ class CanvasTask(Task):
         "The row or grid that lies on a flattened canvas."
         cells = np.reshape(symbols, (math.isqrt(len(symbols)) if self.square else 1, -1))
         inside = cells != OUTSIDE
-        cells = cells[: inside[:, 0].sum(), : inside[0].sum()]
+        cells = cells[: max(1, inside[:, 0].sum()), : inside[0].sum()]
         return as_item(cells if self.square else cells[0])
 
     def redraw(self, symbols: Tensor, change: Callable[[Item], Item]) -> Tensor:
@@ -108,7 +122,7 @@ class CanvasTask(Task):
     def doubts(self, episode: Episode, query: Pair, prediction: Item) -> list[str]:
         limit = self.canvases[-1]
         at_the_edge = _side(prediction) == limit < room_needed(Episode(episode.examples, (query,)))
-        if at_the_edge or _outgrows(episode, query.input, limit):
+        if at_the_edge or max(_suggested(episode, query.input, axis, axis) for axis in (0, 1)) > limit:
             return [f"the examples suggest an answer beyond the model's limit of {limit} cells, so this is cut short"]
         return []
 

@@ -77,12 +77,14 @@ def _describe(cells: Tensor, related: Tensor, speeds: Tensor) -> Tensor:
 
 # %% ../../nbs/2_tasks/5_pattern_and_grids.ipynb #rectangle
 def likeliest_rectangle(log_probs: Tensor) -> Tensor:
-    "The likeliest symbols that make a grid of at least one cell, from [canvases, rows, columns, symbols]."
+    "The likeliest symbols that make a grid, or a row that may be empty, from [canvases, rows, columns, symbols]."
     best, colours = log_probs[..., :OUTSIDE].max(-1)
     gains = (best - log_probs[..., OUTSIDE]).cumsum(1).cumsum(2)  # of the rectangle that ends at each cell
     corner = gains.flatten(1).argmax(-1)[:, None, None]
     top, left, *_ = _coordinates(colours)
     inside = (top <= corner // colours.shape[2]) & (left <= corner % colours.shape[2])
+    if colours.shape[1] == 1:
+        inside &= gains.amax((1, 2), keepdim=True) >= 0  # an empty row gains nothing
     return torch.where(inside, colours, OUTSIDE)
 
 # %% ../../nbs/2_tasks/5_pattern_and_grids.ipynb #tokens

@@ -82,6 +82,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         **{"plain_tokens": True, "positions": "rotary", "encoder_layers": 2},
         **{"steps": 12000, "muon_rate": 0.007},
     },
+    "long": {"steps": 100000, **_MEAN_LOSS},  # meant for the tasks rows and grids
     "gpu": {"steps": 30000, "batch_size": 256, **_MEAN_LOSS},
     "full-arc": {"steps": 200000, "batch_size": 256, **_MEAN_LOSS},  # meant for the task grids
     "paper": {
