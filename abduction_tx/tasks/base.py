@@ -183,7 +183,6 @@ class EpisodeSource:
 
     name: str
     splits: tuple[str, ...] = ("train", "validation", "test")
-    library_rules: tuple[str, ...] = ()  # rules that can be chained; `sample` takes each as a split
     pads_when_easier = False  # does `easier` leave places empty, which only plain tokens can show?
 
     def sample(self, count: int, split: str, rng: np.random.Generator) -> Batch:
@@ -195,7 +194,7 @@ class EpisodeSource:
         return self.sample(most, split, rng)
 
     def check_split(self, split: str) -> None:
-        if split not in (*self.splits, *self.library_rules):
+        if split not in self.splits:
             raise AbductionError(f"{self.name} has no split {split!r}; use {', '.join(self.splits)}")
 
     def variant(self, **attributes: Any) -> Self:
