@@ -53,7 +53,7 @@ def test_a_film_ends_on_the_solvers_answer_and_says_so(name, search):
     assert film.title.startswith(f"{name} on") and headline(solved)[:50] in film.heading.get_text()
     said = " ".join(trace.sheet(trace.best).remarks)
     steps = trace.solutions[trace.best].steps
-    assert steps == trace.best or search == "chain"  # whose film begins with the chains that it tried
+    assert steps == trace.best or search == "chain" or solved.chain  # such a film begins with the chains it tried
     assert re.findall(r"after (\d+) search", said) == ([str(steps)] if steps else [])
     assert trace.solutions[-1].steps + sum(map(int, re.findall(r"took (\d+) steps", said))) == solved.steps
 
