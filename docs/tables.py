@@ -223,6 +223,17 @@ def confidence_tested() -> Table:
     return Table("", header, rows)
 
 
+def symbols() -> Table:
+    rows = []
+    for (writer, rules), part in product({"moving": "Within the limits", "open": "Any"}.items(), ("unread", "tuning")):
+        row = facts(f"symbols/{writer}-{part}")
+        sure = [mark for claim, mark in zip(row["confidence"], row["right"], strict=True) if claim >= 0.8]
+        rows.append(row | {"rules": rules, "part": part, "sure": f"{sum(sure)} of {len(sure)}"})
+    columns = {"Rules": "{rules}", "Half": "{part}", "Number": "{episodes}", "First answer": SCORE}
+    columns |= {"One of two": "{accuracy_in_attempts:.1%}", "Right at 0.8 or more": "{sure}"}
+    return filled("symbols", columns, rows, text_columns=2)
+
+
 def confidence_fitted() -> Table:
     rows = []
     for name in SHIPPED_MODELS:
@@ -477,6 +488,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "grids": grids,
     "language": language,
     "pattern": lambda: grid("Model", f"{CPU}/pattern"),
+    "symbols": symbols,
     "confidence-tested": confidence_tested,
     "confidence-fitted": confidence_fitted,
     "solve-cost": solve_cost,
