@@ -123,6 +123,7 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "ladder": Experiment("from the paper's recipe to ours, one change at a time", _LADDER, "plain", one_seed=True),
     "pattern": Experiment("the LPN paper's Pattern task, for our network and LPN", _PATTERN),
     "tpr-grid": Experiment("TPR-Attention and its baselines on feature substitution", seeds=5, jobs="tpr_grid:jobs"),
+    "pixels": Experiment("the same from pixels, and the search for a hidden action", jobs="pixels:jobs"),
     "outside": Experiment("rows and grids on unread rules and on ARC-AGI-1", jobs="outside:jobs"),
     "language": Experiment("short runs on random programs, on the tuning puzzles", jobs="outside:language_jobs"),
     "symbols": Experiment("the default models on puzzles in letters, words and numbers", jobs="any_symbols:jobs"),

@@ -1,4 +1,4 @@
-"""`reproduce tpr-grid`. Its 648 models are so small that a step is all overhead, so many train as one tensor."""
+"""`reproduce tpr-grid`. Its models are so small that a step is all overhead, so many train as one tensor."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -27,11 +27,12 @@ class Setting:
     architecture: str
     layers: int
     heads: int
+    literal: bool = False  # the target keeps the reference's interaction role, and the scales lie on an arc
 
     @property
     def name(self) -> str:
         "The name of this cell's record."
-        return f"{self.interaction}-{self.architecture}-{self.layers}x{self.heads}"
+        return f"{self.interaction}-{self.architecture}-{self.layers}x{self.heads}" + ("-literal" if self.literal else "")
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,10 @@ class _Ensemble:
         return (predict(parameters, inputs) - problems.target[:, :, rows]).square()
 
 
-def _stacked_problems(runs: Sequence[Run], interaction: str, part: str, size: int) -> Problems:
+def _stacked_problems(runs: Sequence[Run], setting: Setting, part: str, size: int) -> Problems:
     "Every run's own problems, along a new first dimension."
-    each = [vars(make_problems(run.split, interaction, part, size, run.seed)) for run in runs]
+    reading = (True, "arc") if setting.literal else (False, "spiral")
+    each = [vars(make_problems(run.split, setting.interaction, part, size, run.seed, *reading)) for run in runs]
     return Problems(**{field: torch.stack([problems[field] for problems in each]) for field in each[0]})
 
 
@@ -96,8 +98,8 @@ def train(
     if not runs or not 1 <= budget.checkpoints <= budget.steps or not 1 <= budget.batch <= budget.training_size:
         raise AbductionError("training needs a run, 1 <= checkpoints <= steps and 1 <= batch <= training_size")
     ensemble = _Ensemble(setting, [run.seed for run in runs])
-    training = _stacked_problems(runs, setting.interaction, "train", budget.training_size)
-    tests = {part: _stacked_problems(runs, setting.interaction, part, budget.test_size) for part in parts}
+    training = _stacked_problems(runs, setting, "train", budget.training_size)
+    tests = {part: _stacked_problems(runs, setting, part, budget.test_size) for part in parts}
     rates = torch.tensor([run.rate for run in runs])[:, None]
     mean = torch.zeros_like(ensemble.weights)  # Adam's m, written out so that each row has its own rate
     square = torch.zeros_like(ensemble.weights)  # and v
@@ -152,9 +154,14 @@ def run_setting(setting: Setting, budget: Budget) -> dict[str, Any]:
     }
 
 
+_CONDITIONS = [
+    *product(INTERACTIONS, [1], [False]),
+    ("categorical", 2, False),
+    *product(["numerical", "categorical"], [1], [True]),
+]
 GRID = tuple(
-    Setting(interaction, architecture, layers, heads)
-    for interaction, layers in [*product(INTERACTIONS, [1]), ("categorical", 2)]
+    Setting(interaction, architecture, layers, heads, literal)
+    for interaction, layers, literal in _CONDITIONS
     for architecture, heads in product(ARCHITECTURES, (4, 8))
 )
 

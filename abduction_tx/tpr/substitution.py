@@ -31,12 +31,14 @@ def _by_factor(objects: Tensor) -> dict[str, Tensor]:
     return dict(zip(FACTORS, objects.unbind(-1), strict=True))
 
 # %% ../../nbs/2_tasks/4_feature_substitution.ipynb #fillers
-def _filler_tables() -> dict[str, Tensor]:
+def _filler_tables(scales: str) -> dict[str, Tensor]:
     "For each factor, the filler `[values, 3]` of each value."
     height = torch.linspace(5 / 6, -5 / 6, 6)
     turn = torch.arange(6) * math.pi * (3 - math.sqrt(5))  # by the golden angle, which spreads points evenly
     radius = (1 - height**2).sqrt()
-    scale = torch.stack([radius * turn.cos(), radius * turn.sin(), height], -1)  # a spiral down the unit sphere
+    spiral = torch.stack([radius * turn.cos(), radius * turn.sin(), height], -1)  # down the unit sphere
+    polar = torch.linspace(0, math.pi / 2, 6)
+    arc = torch.stack([polar.sin() / math.sqrt(2), polar.sin() / math.sqrt(2), polar.cos()], -1)  # along one meridian
 
     angle = torch.arange(40) * 2 * math.pi / 40
     orientation = torch.stack([angle.cos(), angle.sin(), torch.zeros(40)], -1)
@@ -45,10 +47,11 @@ def _filler_tables() -> dict[str, Tensor]:
     x, y = torch.cartesian_prod(axis, axis).unbind(-1)
     position = torch.stack([x, y, 1 - torch.hypot(x, y)], -1)
     one_hot = torch.eye(3)
+    scale = {"arc": arc, "spiral": spiral}[scales]
     return {"shape": one_hot, "colour": one_hot, "scale": scale, "orientation": orientation, "position": position}
 
 
-_FILLERS = _filler_tables()
+_FILLERS = {scales: _filler_tables(scales) for scales in ("arc", "spiral")}
 
 # %% ../../nbs/2_tasks/4_feature_substitution.ipynb #encode
 INTERACTIONS = ("none", "numerical", "categorical")
@@ -59,13 +62,15 @@ def mixing_table(seed: int) -> Tensor:
     return torch.randn(3, 3, 3, generator=torch.Generator().manual_seed(seed)) / math.sqrt(3)
 
 
-def encode(objects: Tensor, interaction: str = "none", mixing: Tensor | None = None) -> Tensor:
+def encode(objects: Tensor, interaction: str = "none", mixing: Tensor | None = None, scales: str = "spiral") -> Tensor:
     "Objects `[..., 5]` as TPRs `[..., roles, 3]` with one-hot roles. An interaction adds a sixth role."
     limits = list(FACTORS.values())
     if objects.shape[-1:] != (5,) or (objects < 0).any() or (objects >= torch.tensor(limits)).any():
         raise AbductionError(f"objects must be [..., 5], with indices from 0 to just below {limits}")
+    if scales not in _FILLERS:
+        raise AbductionError(f"unknown scales {scales!r}; choose from {', '.join(_FILLERS)}")
     index = _by_factor(objects)
-    fillers = {factor: _FILLERS[factor][index[factor]] for factor in FACTORS}
+    fillers = {factor: _FILLERS[scales][factor][index[factor]] for factor in FACTORS}
     if interaction == "numerical":
         fillers["interaction"] = F.normalize(fillers["scale"] + fillers["position"], dim=-1)
     elif interaction == "categorical":
@@ -135,7 +140,9 @@ class Problems:
     target: Tensor  # [A, n, roles, 3]
 
 
-def make_problems(split: str, interaction: str, part: str, per_action: int, seed: int) -> Problems:
+def make_problems(
+    split: str, interaction: str, part: str, per_action: int, seed: int, kept: bool = False, scales: str = "spiral"
+) -> Problems:
     "Draw and encode a part, or `validation`: a second draw like `train`. All parts share the seed's `mixing_table`."
     parts = ["validation", *PARTS]
     if part not in parts:
@@ -144,6 +151,8 @@ def make_problems(split: str, interaction: str, part: str, per_action: int, seed
     generator = torch.Generator().manual_seed(1_000_000 * stream + seed)
     drawn_like = "train" if part == "validation" else part
     actions, triples = sample_problems(split, drawn_like, per_action, generator)
-    reference, transform, target = encode(triples, interaction, mixing_table(seed)).unbind(2)
+    reference, transform, target = encode(triples, interaction, mixing_table(seed), scales).unbind(2)
+    if kept:  # the target keeps the reference's interaction role
+        target = torch.cat([target[..., :5, :], reference[..., 5:, :]], -2)
     action = F.one_hot(actions, len(FACTORS)).float()[:, None]
     return Problems(reference, transform, action, target)
