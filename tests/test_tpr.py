@@ -101,6 +101,16 @@ def test_the_target_is_the_substitution_with_its_interaction_recomputed(part):
     torch.testing.assert_close(problems.target[..., 5, :], mixed / mixed.norm(dim=-1, keepdim=True))
 
 
+@pytest.mark.parametrize("interaction", ["numerical", "categorical"])
+def test_read_literally_the_target_differs_from_the_reference_in_one_role(interaction):
+    problems = make_problems("scale_pos", interaction, "train", 64, seed=1, kept=True, scales="arc")
+    taken = torch.nn.functional.pad(problems.action, (0, 1))[..., None] == 1
+    assert torch.equal(problems.target, torch.where(taken, problems.transform, problems.reference))
+    scales = problems.reference[..., 2, :].flatten(0, 1).unique(dim=0)
+    assert len(scales) == 6 and torch.equal(scales[:, 0], scales[:, 1])  # one azimuth
+    torch.testing.assert_close(scales.norm(dim=-1), torch.ones(6))
+
+
 def test_training_leaves_the_global_random_state_alone():
     before = torch.get_rng_state()
     train(Setting("none", "resnet", 1, 4), [Run("square_red", 3, 0.01)], Budget(2, 2, 4, 4, checkpoints=1))
@@ -117,6 +127,7 @@ BAD_CALLS = {
     "indices from 0": lambda: encode(torch.tensor([0, 0, -1, 0, 0])),
     "needs a table": lambda: encode(torch.zeros(5, dtype=torch.long), "categorical"),
     "unknown interaction": lambda: encode(torch.zeros(5, dtype=torch.long), "mixed"),
+    "unknown scales": lambda: encode(torch.zeros(5, dtype=torch.long), scales="line"),
     "unknown split": lambda: is_held_out(torch.zeros(5), "heart_red"),
     "unknown part": lambda: make_problems("square_red", "none", "test4", 1, 0),
     "at least one problem": lambda: sample_problems("square_red", "train", 0, torch.Generator()),

@@ -15,37 +15,52 @@ from torch import Tensor, nn
 from abduction_tx.experiments.jobs import Job, Settings
 from abduction_tx.hardware import Hardware
 from abduction_tx.records import read_record
-from abduction_tx.search.actions import ActionReader, ActionSet, FreeHeads, OneAction, horizontal_episodes, sample_episodes
+from abduction_tx.search.actions import (
+    ActionReader,
+    ActionSet,
+    CentredSet,
+    FreeHeads,
+    OneAction,
+    horizontal_episodes,
+    sample_episodes,
+)
 from abduction_tx.storage import locked, write_atomically
 from abduction_tx.tensor_files import pack_tensors, read_tensors
-from abduction_tx.tpr.pixels import FILLER_SIZE, ROLES, WINDOW, PixelModel, SpriteEncoder, score_pixels, train_pixels
+from abduction_tx.tpr.pixels import FILLER_SIZE, ROLES, WINDOW, PixelModel, SpriteEncoder, paint, score_pixels, train_pixels
 from abduction_tx.tpr.sprites import draw, is_right, overlap
 from abduction_tx.tpr.substitution import PARTS, SPLITS, is_held_out
 
 MAIN_SPLIT = "square_red"  # on which settings are chosen, and actions are searched for
 RATES = (0.002, 0.005, 0.015, 0.04)
-SEARCH_RATES = (0.03, 0.1, 0.3)
+TRIAL_STEPS = 1500
+SEARCH_STEPS = 100
+SEARCH_RATES = (0.01, 0.03, 0.1, 0.3)
 SIZES = {"problems": 200, "episodes": 200, "trial_episodes": 30, "horizontal": 30}  # problems are for each action
 _SPARE_SEED = 1000
+_SEARCHES: dict[str, dict[str, type[ActionReader]]] = {  # the kinds of hypothesis in each record
+    "search": {"set": ActionSet, "vector": OneAction},
+    "centred": {"centred": CentredSet},
+}
 
 
 @dataclass(frozen=True)
 class Variant:
-    "A model of the study, and its budget. A trial gets a quarter of the steps."
+    "A model of the study, and its budget."
 
     layer: str = "tpr"
     perception: str = "silhouette"
     heads: tuple[int, ...] = (1,)  # to choose from
     steps: int = 6000
-    splits: tuple[str, ...] = tuple(SPLITS)
+    splits: tuple[str, ...] = (MAIN_SPLIT,)
+    one_seed: bool = False
 
 
 VARIANTS = {
-    "tpr": Variant(),
+    "tpr": Variant(splits=tuple(SPLITS)),
     "attention": Variant("attention", heads=(16, 4)),
     "mlp": Variant("resnet", heads=(16, 4)),
-    "coloured": Variant(perception="coloured", splits=(MAIN_SPLIT,)),
-    "cnn": Variant(perception="cnn", heads=(4, 1), splits=(MAIN_SPLIT,)),
+    "coloured": Variant(perception="coloured"),
+    "cnn": Variant(perception="cnn", heads=(4,), steps=12000, one_seed=True),
 }
 
 
@@ -61,24 +76,31 @@ class _ColouredEncoder(SpriteEncoder):
         return centre, colour, colour[:, :, None, None] * window[:, None]
 
 
-class _PlainDecoder(nn.Sequential):
-    "Transposed convolutions, from a vector to the log-probabilities of each pixel."
-
-    def __init__(self) -> None:
-        super().__init__(nn.Linear(ROLES * FILLER_SIZE, 256), nn.ReLU(), nn.Linear(256, 512), nn.Unflatten(1, (32, 4, 4)))
-        for channels in [(32, 32), (32, 16), (16, 4)]:
-            self.extend([nn.ReLU(), nn.ConvTranspose2d(*channels, kernel_size=4, stride=2, padding=1)])
-        self.append(nn.LogSoftmax(1))
-
-
 class _PlainEncoder(nn.Sequential):
     "Convolutions, and an MLP on their flattened result."
 
     def __init__(self) -> None:
         super().__init__()
-        for channels in [(3, 16), (16, 32), (32, 32)]:
-            self.extend([nn.Conv2d(*channels, kernel_size=4, stride=2, padding=1), nn.ReLU()])
-        self.extend([nn.Flatten(), nn.Linear(512, 256), nn.ReLU(), nn.Linear(256, ROLES * FILLER_SIZE)])
+        for before, after in [(3, 16), (16, 32), (32, 32)]:
+            self.extend([nn.Conv2d(before, after, 4, stride=2, padding=1, bias=False), nn.ReLU()])
+        self.extend([nn.Flatten(), nn.LayerNorm(512), nn.Linear(512, 256), nn.ReLU()])
+        self.extend([nn.LayerNorm(256), nn.Linear(256, ROLES * FILLER_SIZE)])
+
+
+class _PlainDecoder(nn.Module):
+    "An MLP and transposed convolutions make the mask. The colour is made as in `SpriteDecoder`."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.to_colour = nn.Linear(ROLES * FILLER_SIZE, 3)
+        self.to_mask = nn.Sequential(nn.Linear(ROLES * FILLER_SIZE, 256), nn.ReLU(), nn.Linear(256, 512))
+        self.to_mask.append(nn.Unflatten(1, (32, 4, 4)))
+        for before, after in [(32, 32), (32, 16), (16, 1)]:
+            enlarge = nn.ConvTranspose2d(before, after, 4, stride=2, padding=1)
+            self.to_mask.extend([nn.GroupNorm(1, before), nn.ReLU(), enlarge])
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return paint(self.to_mask(vectors), self.to_colour(vectors))
 
 
 def build(variant: Variant, heads: int, seed: int) -> PixelModel:
@@ -97,14 +119,14 @@ def _tune(settings: Settings, variant: Variant, path: Path) -> None:
 
     def trial(heads: int, rate: float) -> dict[str, float]:
         model = build(variant, heads, _SPARE_SEED)
-        list(train_pixels(model, MAIN_SPLIT, variant.steps // 4, rate, _SPARE_SEED))
+        list(train_pixels(model, MAIN_SPLIT, TRIAL_STEPS, rate, _SPARE_SEED))
         return {"heads": heads, "rate": rate} | score_pixels(model, MAIN_SPLIT, "train", SIZES["problems"], -1)
 
     trials = [trial(variant.heads[0], rate) for rate in RATES]
     best = max(trials, key=itemgetter("overlap"))
     trials += [trial(heads, best["rate"]) for heads in variant.heads[1:]]
     results = {"trials": trials, "best": max(trials, key=itemgetter("overlap"))}
-    settings.record(path, results, _SPARE_SEED, SIZES["problems"], steps=variant.steps // 4)
+    settings.record(path, results, _SPARE_SEED, SIZES["problems"], steps=TRIAL_STEPS)
 
 
 def _trained(settings: Settings, name: str, split: str, seed: int) -> tuple[PixelModel, Any]:
@@ -133,7 +155,7 @@ def _test(settings: Settings, name: str, split: str, seed: int, path: Path) -> N
     settings.record(path, scores, seed, SIZES["problems"], **facts)
 
 
-def _score_search(reader: ActionReader, episodes: Tensor, rate: float, steps: int = 100) -> dict[str, float]:
+def _score_search(reader: ActionReader, episodes: Tensor, rate: float, steps: int) -> dict[str, float]:
     "Search on all of an episode's triples but the last, and score that one."
     images = draw(episodes)
     found = reader.search(images[:, :-1], steps, rate).hypothesis
@@ -148,28 +170,28 @@ def _score_search(reader: ActionReader, episodes: Tensor, rate: float, steps: in
     return {"rate": rate} | {measure: values.float().mean().item() for measure, values in scores.items()}
 
 
-def _search(settings: Settings, name: str, seed: int, path: Path) -> None:
+def _search(settings: Settings, name: str, seed: int, kinds: dict[str, type[ActionReader]], path: Path) -> None:
     model, _ = _trained(settings, name, MAIN_SPLIT, seed)
     drawn = sample_episodes(20 * SIZES["trial_episodes"], torch.Generator().manual_seed(-1))
     validation = drawn[~is_held_out(drawn, MAIN_SPLIT).any((1, 2))][: SIZES["trial_episodes"]]
     episodes = sample_episodes(SIZES["episodes"], torch.Generator().manual_seed(-2 - seed))
     results: dict[str, Any] = {"start": _score_search(ActionSet(model), episodes, rate=1, steps=0)}
-    for kind, reader in {"set": ActionSet(model), "vector": OneAction(model)}.items():
-        trials = [_score_search(reader, validation, rate) for rate in SEARCH_RATES]
+    for kind, reader in kinds.items():
+        trials = [_score_search(reader(model), validation, rate, SEARCH_STEPS) for rate in SEARCH_RATES]
         best = max(trials, key=itemgetter("overlap"))
-        results[kind] = _score_search(reader, episodes, best["rate"]) | {"trials": trials}
-    settings.record(path, results, seed, len(episodes), steps=100, trial_episodes=len(validation))
+        results[kind] = _score_search(reader(model), episodes, best["rate"], SEARCH_STEPS) | {"trials": trials}
+    settings.record(path, results, seed, len(episodes), steps=SEARCH_STEPS, trial_episodes=len(validation))
 
 
 def _horizontal(settings: Settings, seed: int, path: Path) -> None:
     model, _ = _trained(settings, "tpr", MAIN_SPLIT, seed)
     episodes = horizontal_episodes(SIZES["horizontal"], torch.Generator().manual_seed(-2 - seed), triples=17)
     results = {
-        f"{kind}-{examples}": _score_search(reader, episodes[:, -examples - 1 :], rate)
+        f"{kind}-{examples}": _score_search(reader, episodes[:, -examples - 1 :], rate, SEARCH_STEPS)
         for kind, reader, rate in [("set", ActionSet(model), 0.3), ("heads", FreeHeads(model), 0.1)]
         for examples in (3, 16)
     }
-    settings.record(path, results, seed, len(episodes), steps=100)
+    settings.record(path, results, seed, len(episodes), steps=SEARCH_STEPS)
 
 
 def jobs(settings: Settings) -> Iterator[Job]:
@@ -177,9 +199,10 @@ def jobs(settings: Settings) -> Iterator[Job]:
     for name, variant in VARIANTS.items():
         folder = settings.results / "pixels" / name
         yield Job(folder / "tuning.json", partial(_tune, settings, variant))
-        for seed, split in product(range(settings.seeds), variant.splits):
+        for seed, split in product(range(1 if variant.one_seed else settings.seeds), variant.splits):
             yield Job(folder / f"{split}-{seed}.json", partial(_test, settings, name, split, seed), seed)
             if split == MAIN_SPLIT and variant.perception == "silhouette":
-                yield Job(folder / f"search-{seed}.json", partial(_search, settings, name, seed), seed)
+                for record, kinds in _SEARCHES.items():
+                    yield Job(folder / f"{record}-{seed}.json", partial(_search, settings, name, seed, kinds), seed)
     for seed in range(settings.seeds):
         yield Job(settings.results / f"pixels/tpr/horizontal-{seed}.json", partial(_horizontal, settings, seed), seed)

@@ -32,7 +32,9 @@ class Setting:
     @property
     def name(self) -> str:
         "The name of this cell's record."
-        return f"{self.interaction}-{self.architecture}-{self.layers}x{self.heads}" + ("-literal" if self.literal else "")
+        return f"{self.interaction}-{self.architecture}-{self.layers}x{self.heads}" + (
+            "-literal" if self.literal else ""
+        )
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from .substitution import check_objects
+
 SHAPES = ("square", "ellipse", "heart")
 COLOURS = ("red", "green", "blue")
 SIZE = 32
@@ -23,6 +25,7 @@ def pixel_centres(size: int) -> Tensor:
 
 def draw(objects: Tensor, size: int = SIZE) -> Tensor:
     "Objects `[..., 5]` as images `[..., 3, size, size]`, which hold how much of each pixel each colour covers."
+    check_objects(objects)
     shape, colour, scale, orientation, position = objects[..., None, None].unbind(-3)
     radius = 0.4 * (0.5 + scale / 10)
     turn = math.radians(30) * (2 * orientation / 39 - 1)
