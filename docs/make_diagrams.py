@@ -255,7 +255,7 @@ def draw_tpr_head() -> Axes:
     "One head finds the heart, takes its colour, changes that, and binds it to a role again."
     colour_role = np.array([0, 1])
     heart_probe = np.outer([1, 0], [0, 0, 1])  # the role shape, bound to the filler heart
-    names = ("red circle", "green heart", "blue square")
+    names = ("red ellipse", "green heart", "blue square")
     objects = np.array([[[0, 1, 0], [1, 0, 0]], [[0, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 0, 1]]])
     scores = (objects * heart_probe).sum((1, 2))
     matched = np.tensordot(scores, objects, 1)

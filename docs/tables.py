@@ -246,9 +246,11 @@ def confidence_fitted() -> Table:
 
 
 def tpr_errors() -> Table:
-    "After the last step and averaged over seeds, in the worst of the three tests."
+    "After the last step and averaged over seeds, in the worst of the three tests. The records also have four heads."
     rows = []
     for setting in GRID:
+        if setting.heads != 8:
+            continue
         result = results(f"tpr/{setting.name}")
         worst = []
         for split in SPLITS:
@@ -256,6 +258,53 @@ def tpr_errors() -> Table:
             worst.append(max(fmean(curve[-1] for curve in curves) for curves in tests))
         rows.append([f"`{setting.name}`", str(result["parameters"]), *(f"{error:.1e}" for error in worst)])
     return Table("tpr", ["Setting", "Parameters", *(f"`{split}`" for split in SPLITS)], rows)
+
+
+PIXEL_LAYERS = {"tpr": "TPR-Attention", "attention": "Attention", "mlp": "MLP"}
+PIXEL_MODELS = PIXEL_LAYERS | {"coloured": "TPR-Attention, window in colour", "cnn": "TPR-Attention, plain CNNs"}
+
+
+def pixel_seeds(name: str) -> list[Facts]:
+    return [facts(str(path)) for path in sorted(ROOT.glob(f"results/pixels/{name}-*.json"))]
+
+
+def pixel_cells(seeds: list[Facts], combine: Callable[[Iterable[float]], float]) -> list[str]:
+    parts = [[seed[part] for seed in seeds] for part in ("validation", "test1", "test2", "test3")]
+    return [f"{combine(s['right'] for s in part):.1%}, {combine(s['overlap'] for s in part):.3f}" for part in parts]
+
+
+def pixel_splits() -> Table:
+    rows = [[f"`{split}`", *pixel_cells(pixel_seeds(f"tpr/{split}"), min)] for split in SPLITS]
+    return Table("pixels/tpr", ["Worst of three seeds", "Seen", "Test 1", "Test 2", "Test 3"], rows)
+
+
+def pixel_models() -> Table:
+    rows = []
+    for name, label in PIXEL_MODELS.items():
+        seeds = pixel_seeds(f"{name}/square_red")
+        budget = [str(len(seeds)), f"{seeds[0]['steps']:,}", f"{fmean(s['core_seconds'] for s in seeds) / 60:.1f}"]
+        rows.append([label, *pixel_cells(seeds, fmean), *budget])
+    header = ["Mean on `square_red`", "Seen", "Test 1", "Test 2", "Test 3", "Seeds", "Steps", "Core-minutes"]
+    return Table("pixels", header, rows)
+
+
+def found(name: str, kind: str) -> str:
+    shares = [seed[kind]["found"] for seed in pixel_seeds(name)]
+    return f"{fmean(shares):.1%} ({min(shares):.1%} to {max(shares):.1%})"
+
+
+def pixel_search() -> Table:
+    kinds = [("search", "start"), ("search", "vector"), ("search", "set"), ("centred", "centred")]
+    rows = [[label, *(found(f"{name}/{file}", kind) for file, kind in kinds)] for name, label in PIXEL_LAYERS.items()]
+    return Table("pixels", ["Layer", "No search", "One vector", "Set", "Centred set"], rows)
+
+
+def pixel_heads() -> Table:
+    rows = []
+    for (kind, label), examples in product({"set": "Set", "heads": "Free heads"}.items(), (3, 16)):
+        fit = fmean(seed[f"{kind}-{examples}"]["overlap_on_examples"] for seed in pixel_seeds("tpr/horizontal"))
+        rows.append([label, str(examples), f"{fit:.2f}", found("tpr/horizontal", f"{kind}-{examples}")])
+    return Table("pixels/tpr", ["Hypothesis", "Examples", "Overlap on the examples", "Found"], rows)
 
 
 def tpr_roles() -> Table:
@@ -492,6 +541,10 @@ TABLES: dict[str, Callable[[], Table]] = {
     "confidence-tested": confidence_tested,
     "confidence-fitted": confidence_fitted,
     "solve-cost": solve_cost,
+    "pixel-splits": pixel_splits,
+    "pixel-models": pixel_models,
+    "pixel-search": pixel_search,
+    "pixel-heads": pixel_heads,
     "tpr-errors": tpr_errors,
     "tpr-roles": tpr_roles,
     "tpr-cost": tpr_cost,

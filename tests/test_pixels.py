@@ -28,7 +28,7 @@ def seeded(seed=0):
 
 def test_every_sprite_is_whole_in_every_corner():
     values = [range(3), [0], [5], range(40), [0, 31, 992, 1023]]
-    images = draw(torch.cartesian_prod(*map(torch.tensor, values)))
+    images = draw(torch.cartesian_prod(*map(torch.tensor, values)), size=64)  # so that the border is thin
     assert not images[..., [0, -1], :].any() and not images[..., [0, -1]].any()
 
 

@@ -26,7 +26,16 @@ from abduction_tx.search.actions import (
 )
 from abduction_tx.storage import locked, write_atomically
 from abduction_tx.tensor_files import pack_tensors, read_tensors
-from abduction_tx.tpr.pixels import FILLER_SIZE, ROLES, WINDOW, PixelModel, SpriteEncoder, paint, score_pixels, train_pixels
+from abduction_tx.tpr.pixels import (
+    FILLER_SIZE,
+    ROLES,
+    WINDOW,
+    PixelModel,
+    SpriteEncoder,
+    paint,
+    score_pixels,
+    train_pixels,
+)
 from abduction_tx.tpr.sprites import draw, is_right, overlap
 from abduction_tx.tpr.substitution import PARTS, SPLITS, is_held_out
 
