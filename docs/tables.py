@@ -146,7 +146,7 @@ def chain_time() -> Table:
 
 
 def chain_confidence() -> Table:
-    labels = {"test-chain": "Unseen compositions"}
+    labels = {"test-chain": "`test`", "unlisted-chain": "`unlisted`", "deep-chain": "`deep`"}
     columns = {"Right among those at 0.8 or more": "{right_if_confident:.1%}"}
     return scores("arc-plain", "Chains", labels, columns | {"Their share of all right": "{confident_if_right:.1%}"})
 
