@@ -122,6 +122,7 @@ def headline() -> Table:
         row("Seen rules, the paper's search", "train-gradient", "table-6"),
         row("Unseen compositions, the paper's search", "test-gradient", "table-1"),
         row("Unseen compositions, chains (the default)", "test-chain"),
+        row("Every other composition of two, which no split lists: chains", "unlisted-chain"),
         row("Three steps, though training has at most two: chains", "deep-chain"),
     ]
     return Table("arc-plain", ["1-D ARC, queries wholly right", "`arc-plain`", "The paper's"], rows)
