@@ -275,8 +275,11 @@ def pixel_cells(seeds: list[Facts], combine: Callable[[Iterable[float]], float])
 
 
 def pixel_splits() -> Table:
-    rows = [[f"`{split}`", *pixel_cells(pixel_seeds(f"tpr/{split}"), min)] for split in SPLITS]
-    return Table("pixels/tpr", ["Worst of three seeds", "Seen", "Test 1", "Test 2", "Test 3"], rows)
+    rows = []
+    for (name, label), split in product(PIXEL_LAYERS.items(), SPLITS):
+        rows.append([label, f"`{split}`", *pixel_cells(pixel_seeds(f"{name}/{split}"), min)])
+    header = ["Worst of three seeds", "Split", "Seen", "Test 1", "Test 2", "Test 3"]
+    return Table("pixels", header, rows, text_columns=2)
 
 
 def pixel_models() -> Table:

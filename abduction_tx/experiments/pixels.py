@@ -60,16 +60,16 @@ class Variant:
     perception: str = "silhouette"
     heads: tuple[int, ...] = (1,)  # to choose from
     steps: int = 6000
-    splits: tuple[str, ...] = (MAIN_SPLIT,)
+    splits: tuple[str, ...] = tuple(SPLITS)
     one_seed: bool = False
 
 
 VARIANTS = {
-    "tpr": Variant(splits=tuple(SPLITS)),
+    "tpr": Variant(),
     "attention": Variant("attention", heads=(16, 4)),
     "mlp": Variant("resnet", heads=(16, 4)),
-    "coloured": Variant(perception="coloured"),
-    "cnn": Variant(perception="cnn", heads=(4,), steps=12000, one_seed=True),
+    "coloured": Variant(perception="coloured", splits=(MAIN_SPLIT,)),
+    "cnn": Variant(perception="cnn", heads=(4,), steps=12000, splits=(MAIN_SPLIT,), one_seed=True),
 }
 
 
