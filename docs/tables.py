@@ -491,6 +491,8 @@ GRIDS = {
 }
 OUTSIDE = {
     "rows/unread": "One-row rules that language models invented",
+    "symbols/moving-unread": "Their rules that move letters, words and numbers about",
+    "symbols/open-unread": "Their rules of any kind on those, sums and ciphers too",
     "rows/benchmark": "36 files of the 1D-ARC benchmark",
     **{f"grids/{name}": label for name, label in GRIDS.items()},
 }
