@@ -52,7 +52,7 @@ class SignalsOneProcess(Add):
     draws = 0
 
     def sample(self, count, split, rng):
-        self.draws += count > 1
+        self.draws += count == TINY["batch_size"] // 2  # a step's share, and not the trial before training
         if self.draws == 3 and process_place()[0] == 1:
             signal.raise_signal(signal.SIGTERM)
         return super().sample(count, split, rng)
