@@ -144,7 +144,10 @@ def test_what_is_typed_during_a_search_stays_and_is_what_solve_reads(page):
     expect(box(page)).to_have_value(TYPED)
     button(page, "Solve").click()
     expect(message(page, "solve")).to_contain_text(re.compile("rows on your puzzle.*Confidence"))
+    expect(menu(page, "Stop once explained")).to_be_enabled()
+    menu(page, "Search").select_option("its own")
     expect(menu(page, "Stop once explained")).to_be_disabled()
+    expect(page.locator(".abduction-busy")).to_have_count(0)
 
 
 def test_another_model_solves_the_edited_box_and_the_slider_stands_at_its_answer(page):

@@ -178,7 +178,8 @@ def test_a_step_never_waits_for_the_device(task, preset, as_on_a_gpu):
     assert waits_in(lambda: learner.step(parts)) == []
 
 
-def test_the_loop_waits_only_when_it_logs(tmp_path, as_on_a_gpu):
+def test_the_loop_waits_only_when_it_logs(tmp_path, as_on_a_gpu, monkeypatch):
+    monkeypatch.setattr("abduction_tx.training.runs.can_chain", lambda *_: False)  # a library is chosen after the loop
     runs = [lambda n=n: train_toy(tmp_path / str(n), steps=n, log_every=50) for n in (2, 12)]
     short, long = ([name for name in waits_in(run) if name != "lift_fresh"] for run in runs)  # episodes are lifted
     assert short and long == short

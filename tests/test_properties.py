@@ -8,6 +8,7 @@ from functools import cache
 import pytest
 import torch
 
+from abduction_tx import load
 from abduction_tx.checkpoints import Checkpoint
 from abduction_tx.default_models import choose_model
 from abduction_tx.episodes import Episode, Pair
@@ -57,6 +58,9 @@ def test_read_after_write_gives_the_same_episodes(tmp_path, kind, format):
         assert [replace(episode, id="p") for episode in read_episodes(path)] == episodes
 
 
+load_once = cache(load)
+
+
 @pytest.mark.parametrize(("kind", "format"), FORMATS)
 def test_a_mutated_file_gives_an_episode_or_one_line(tmp_path, kind, format):
     rng, path, outcomes = random.Random(1), tmp_path / "p.txt", set()
@@ -73,7 +77,7 @@ def test_a_mutated_file_gives_an_episode_or_one_line(tmp_path, kind, format):
                 if isinstance(entry.content, AbductionError):
                     assert str(entry.content).startswith(str(path)) and "\n" not in str(entry.content)
                     continue
-                assert choose_model(entry.content).name in DEFAULT_TASKS
+                assert choose_model(entry.content, load_once).name in DEFAULT_TASKS
                 with suppress(AbductionError):
                     assert prepare(rng.choice(tasks), entry.content).examples == len(entry.content.examples)
     assert outcomes == {Episode, AbductionError}

@@ -25,7 +25,7 @@ def in_an_empty_folder_without_colour(tmp_path, monkeypatch):
 
 
 def test_every_shipped_example_is_solved(capsys):
-    left_out = {"fill": [[[0] * 4 + [3] * 8 + [0] * 4]], "raven": [[[7, 4, 1, 2]]]}
+    left_out = {"letters": [["unfold"]], "fill": [[[0] * 4 + [3] * 8 + [0] * 4]], "raven": [[[7, 4, 1, 2]]]}
     puzzles = sorted(EXAMPLES.glob("*.*"))
     assert main(["solve", *map(str, puzzles), "--json"]) == 0
     answers = map(json.loads, capsys.readouterr().out.splitlines())

@@ -126,7 +126,8 @@ class Editor(widgets.VBox):
     def _print(self, pictures: dict[str, np.ndarray]) -> None:
         "Put the episode with these pictures in the box, below the comments that were there."
         episode = self._episode()
-        items = (cells.tolist() for cells in pictures.values())
+        are_rows = all(len(cells) == 1 for cells in pictures.values())
+        items = ((cells[0] if are_rows else cells).tolist() for cells in pictures.values())
         pairs = tuple(Pair(next(items), pair.output and next(items)) for pair in episode.examples + episode.queries)
         shown = len(episode.examples)
         text = typed_text(replace(episode, examples=pairs[:shown], queries=pairs[shown:]))
