@@ -54,19 +54,18 @@ def _is_grammar(episode: Episode, load: Callable[[str], Model]) -> bool:
     shown = {word for example in episode.examples for word in cells_of(example.input)}
     meanings = {word for example in episode.examples for word in cells_of(example.output or ())}
     asked = {word for query in episode.queries for word in cells_of(query.input)}
-    if not asked & shown:
+    knows_all, is_apart = asked <= shown, not meanings & shown
+    if not asked & shown or knows_all == is_apart:  # both signs agree
+        return knows_all and is_apart
+    if isinstance(attempt(prepare, get_task("grammar"), episode), AbductionError):
         return False
-    if asked <= shown and not meanings & shown:
-        return True
-    grammar = attempt(_held_out_loss, load("grammar"), episode)
     readings = attempt(read_all, load("rows").checkpoint, episode)
-    if isinstance(readings, AbductionError) or isinstance(grammar, AbductionError):
-        return isinstance(readings, AbductionError) and not meanings & shown
-    best = readings[0]
-    if asked <= shown:
-        return grammar < best.cost
-    is_spelling = best.renaming.unit == "characters" and best.held_out.right >= 0.5
-    return not meanings & shown and not is_spelling  # and then the grammar names the word that it lacks
+    if isinstance(readings, AbductionError):
+        return True
+    if knows_all:
+        return _held_out_loss(load("grammar"), episode) < readings[0].cost
+    is_spelling = readings[0].renaming.unit == "characters" and readings[0].held_out.right >= 0.5
+    return not is_spelling  # and then the grammar names the word that it lacks
 
 
 def choose_model(episode: Episode, load: Callable[[str], Model] = load) -> Choice:
