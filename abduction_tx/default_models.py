@@ -55,8 +55,10 @@ def _is_grammar(episode: Episode, load: Callable[[str], Model]) -> bool:
     meanings = {word for example in episode.examples for word in cells_of(example.output or ())}
     asked = {word for query in episode.queries for word in cells_of(query.input)}
     knows_all, is_apart = asked <= shown, not meanings & shown
-    if not asked & shown or knows_all == is_apart:  # both signs agree
-        return knows_all and is_apart
+    if knows_all and is_apart:
+        return True
+    if not asked & shown or not (knows_all or is_apart):
+        return False
     if isinstance(attempt(prepare, get_task("grammar"), episode), AbductionError):
         return False
     readings = attempt(read_all, load("rows").checkpoint, episode)

@@ -213,11 +213,17 @@ def share(part: float, whole: float) -> str:
     return f"{part / whole:.1%}" if whole else ""
 
 
+def marks_when_sure(record: str) -> list[int]:
+    "1 or 0, for each answer whose confidence was 0.8 or more."
+    scored = results(record)
+    return [mark for claim, mark in zip(scored["confidence"], scored["right"], strict=True) if claim >= 0.8]
+
+
 def confidence_tested() -> Table:
     rows = []
     for name, label in TESTED.items():
         claims, right = results(name)["confidence"], results(name)["right"]
-        sure = [mark for claim, mark in zip(claims, right, strict=True) if claim >= 0.8]
+        sure = marks_when_sure(name)
         overall = [share(sum(claims), len(claims)), share(sum(right), len(right))]
         rows.append([label, *overall, str(len(sure)), share(sum(sure), len(sure)), share(sum(sure), sum(right))])
     header = ["Test", "Mean confidence", "Right", "At 0.8 or more", "Right among those", "Their share of all right"]
@@ -227,9 +233,9 @@ def confidence_tested() -> Table:
 def symbols() -> Table:
     rows = []
     for (writer, rules), part in product({"moving": "Within the limits", "open": "Any"}.items(), ("unread", "tuning")):
-        row = facts(f"symbols/{writer}-{part}")
-        sure = [mark for claim, mark in zip(row["confidence"], row["right"], strict=True) if claim >= 0.8]
-        rows.append(row | {"rules": rules, "part": part, "sure": f"{sum(sure)} of {len(sure)}"})
+        name = f"symbols/{writer}-{part}"
+        sure = marks_when_sure(name)
+        rows.append(facts(name) | {"rules": rules, "part": part, "sure": f"{sum(sure)} of {len(sure)}"})
     columns = {"Rules": "{rules}", "Half": "{part}", "Number": "{episodes}", "First answer": SCORE}
     columns |= {"One of two": "{accuracy_in_attempts:.1%}", "Right at 0.8 or more": "{sure}"}
     return filled("symbols", columns, rows, text_columns=2)

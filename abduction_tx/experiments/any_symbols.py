@@ -2,15 +2,15 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
 from abduction_tx.default_models import choose_model
 from abduction_tx.experiments.jobs import Job, Settings
+from abduction_tx.experiments.outside import blind_results
 from abduction_tx.io.files import read_episodes
-from abduction_tx.marking import add_up, mark_episodes
+from abduction_tx.marking import mark_episodes
 from abduction_tx.solving import load
 from abduction_tx.storage import shipped_folder
 
@@ -21,11 +21,8 @@ def _score(settings: Settings, path: Path) -> None:
     marks = []
     for episode in read_episodes(shipped_folder("invented") / f"symbols-{path.stem}.jsonl"):
         marks += mark_episodes(load_once(choose_model(episode, load_once).name), [episode], attempts=2)
-    results = asdict(add_up(marks, attempts=2))
-    del results["by_rule"]  # so that nobody learns from a record which test puzzles to aim at
+    results = blind_results(marks)
     results["unsuitable"] = len(results["unsuitable"])
-    results["confidence"] = [round(query.confidence, 3) for mark in marks for query in mark.queries]
-    results["right"] = [int(query.right) for mark in marks for query in mark.queries]
     seconds = round(time.process_time() - began, 1)
     settings.record(path, results, 0, len(marks), search="each model's own", core_seconds=seconds)
 

@@ -16,7 +16,7 @@ from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
 from abduction_tx.experiments.jobs import Job, Settings
 from abduction_tx.io.files import read_episodes
-from abduction_tx.marking import add_up, mark_episodes
+from abduction_tx.marking import Mark, add_up, mark_episodes
 from abduction_tx.solving import Model, load
 from abduction_tx.sources import training_budget
 from abduction_tx.storage import shipped_folder
@@ -46,20 +46,24 @@ def is_small(episode: Episode) -> bool:
     return all(max(np.array(grid).shape) <= 12 for grid in grids)
 
 
-def _score(
-    settings: Settings, make_model: Callable[[], Model], episodes: list[Episode], path: Path, **options: Any
-) -> None:
-    "Record the score in two attempts, and each answer's confidence beside whether it was right."
-    model = make_model()
-    began = time.process_time()
-    marks = mark_episodes(model, episodes, progress=sys.stderr.isatty(), attempts=2, **options)
-    seconds = round(time.process_time() - began, 1)
+def blind_results(marks: list[Mark]) -> dict[str, Any]:
+    "The score in two attempts, and each answer's confidence beside whether it was right."
     results = asdict(add_up(marks, attempts=2))
     del results["by_rule"]  # so that nobody learns from a record which test puzzles to aim at
     results["confidence"] = [round(query.confidence, 3) for mark in marks for query in mark.queries]
     results["right"] = [int(query.right) for mark in marks for query in mark.queries]
+    return results
+
+
+def _score(
+    settings: Settings, make_model: Callable[[], Model], episodes: list[Episode], path: Path, **options: Any
+) -> None:
+    model = make_model()
+    began = time.process_time()
+    marks = mark_episodes(model, episodes, progress=sys.stderr.isatty(), attempts=2, **options)
+    seconds = round(time.process_time() - began, 1)
     budget = {"search": model.solver(attempts=2, look_up=False, **options).options, "core_seconds": seconds}
-    settings.record(path, results, 0, len(marks), **budget, training=training_budget(model.info))
+    settings.record(path, blind_results(marks), 0, len(marks), **budget, training=training_budget(model.info))
 
 
 def jobs(settings: Settings) -> Iterator[Job]:

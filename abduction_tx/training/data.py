@@ -17,7 +17,7 @@ from abduction_tx.io.files import folder_files, scan_episodes
 from abduction_tx.io.items import RawPair
 from abduction_tx.io.lines import attempt, located
 from abduction_tx.readings import fitting, needs_renaming
-from abduction_tx.symbols import has_symbols, renamed_pair, renamings, spelling_cost
+from abduction_tx.symbols import cells_of, has_symbols, renamed_pair, renamings, spelling_cost
 from abduction_tx.tasks.base import Batch, Task
 from abduction_tx.tasks.dataset import lay_out, shape_of
 from abduction_tx.tasks.registry import get_task
@@ -29,10 +29,7 @@ _MOST_PAIRS = 32  # an episode with more is really a list of pairs
 
 def _is_item(item: Any) -> bool:
     "Is this a row, a sentence or a grid?"
-    if not isinstance(item, tuple):
-        return False
-    cells = (cell for part in item for cell in (part if isinstance(part, tuple) else (part,)))
-    return all(isinstance(cell, int | str) for cell in cells)
+    return isinstance(item, tuple) and all(isinstance(cell, int | str) for cell in cells_of(item))
 
 
 def _with_answers(entry: Entry) -> list[Placed]:
