@@ -13,6 +13,8 @@ from abduction_tx.viz.colours import ARC_COLOURS, ink
 from abduction_tx.viz.plots import as_png
 from abduction_tx.viz.sheets import printable
 
+# Shown until a kernel has made the widget. Its cell alone would fail, since it needs the names of earlier cells.
+SAVED_NOTICE = "This is a saved picture. To get its controls, choose Run → Run All Cells."
 _STYLES = """<style>
 .jp-OutputArea-child:has(.abduction-live) + .jp-OutputArea-child {display: none}
 .abduction-scrubber textarea {font-family: monospace; white-space: pre}
@@ -35,7 +37,7 @@ def show_with_still(widget: widgets.Widget, png: bytes) -> None:
     style = widgets.HTML(_STYLES, layout={"display": "none"})
     live = widgets.VBox([style, widget]).add_class("abduction-live")
     view = {"version_major": 2, "version_minor": 0, "model_id": live.model_id}  # the same in ipywidgets 7 and 8
-    bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": "Run this cell to get its controls."}
+    bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": SAVED_NOTICE}
     display(bundle, raw=True)
     display(Image(png))
 
