@@ -39,10 +39,19 @@ def expect(got: Any, wanted: Any, what: str, tolerance: float = 1e-4) -> None:
     wrong = ~torch.isclose(got, wanted, rtol=tolerance, atol=tolerance)
     if not wrong.any():
         return
+    pattern = _pattern(got, wanted)
     if wanted.numel() > 6:  # too many to show, so point at one
         place = tuple(wrong.nonzero()[0].tolist())
-        raise AssertionError(f"{what}: expected {_brief(wanted[place])} at {list(place)}, but got {_brief(got[place])}")
-    raise AssertionError(f"{what}: expected {_brief(wanted)}, but got {_brief(got)}")
+        what, got, wanted = f"{what}, at {list(place)}", got[place], wanted[place]
+    raise AssertionError(f"{what}: expected {_brief(wanted)}, but got {_brief(got)}{pattern}")
+
+
+def _pattern(got: Tensor, wanted: Tensor) -> str:
+    "What all the wrong numbers have in common, if anything."
+    for words, errors in [("off by", got - wanted), ("multiplied by", got / wanted)]:
+        if len(wanted.unique()) > 1 and torch.allclose(errors, errors.mean(), rtol=1e-3):
+            return f" (every number is {words} {errors.mean():.4g})"
+    return ""
 
 
 Function = Callable[..., Any]
@@ -66,7 +75,7 @@ class Exercise:
         except AssertionError as error:
             return f"✗ Not right yet: {str(error) or traceback.extract_tb(error.__traceback__)[-1].line}"
         except Exception as error:
-            return f"✗ Not right yet: {type(error).__name__}: {error}{_place(error, attempt)}"
+            return f"✗ The check could not start ({error}). Run the cells above it first."
         return "✓ Right."
 
     def solution(self, function: Function) -> Function:
@@ -75,11 +84,16 @@ class Exercise:
         return function
 
     def _run(self, attempt: Function) -> None:
-        answers: list[Any] = []  # the last is the one under test; there is none while the attempt runs
+        answers: list[Any] = []  # the last is the one under test
 
         def answered(*arguments: Any, **options: Any) -> Any:
             answers.clear()
-            answer = attempt(*arguments, **options)
+            try:
+                answer = attempt(*arguments, **options)
+            except Exception as error:
+                if isinstance(error, NotImplementedError) and not str(error):  # the reader's; torch's has a message
+                    raise
+                raise AssertionError(_failure(error, attempt, arguments)) from error
             if answer is None or answer is ...:
                 raise NotImplementedError("the function returns nothing")
             answers.append(answer)
@@ -97,15 +111,17 @@ class Exercise:
 
 def _describe(answer: Any) -> str:
     if isinstance(answer, Tensor):
-        return f"a tensor of {answer.dtype} with the shape {list(answer.shape)}"
+        return f"a tensor of {str(answer.dtype).removeprefix('torch.')} with the shape {list(answer.shape)}"
     return reprlib.repr(answer)
 
 
-def _place(error: Exception, attempt: Function) -> str:
-    "The line of the attempt at which an error arose, if it arose there."
+def _failure(error: Exception, attempt: Function, arguments: Sequence[Any]) -> str:
+    "Where an attempt stopped, what it had been given, and why."
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.line for frame in frames if frame.name == getattr(attempt, "__name__", None)]
-    return f"\n  in the line: {lines[-1]}" if lines else ""
+    place = f" in the line: {lines[-1]}" if lines else ""
+    given = "; ".join(map(_describe, arguments)) or "nothing"
+    return f"your function stopped{place}\n  It was given: {given}\n  The reason: {error}"
 
 
 def exercise(test: Callable[[Function], None]) -> Exercise:

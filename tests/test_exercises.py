@@ -50,6 +50,10 @@ WRONG = {
     "expected numbers, but got 'two'": lambda numbers: "two",
     "the shape must stay as it is": lambda numbers: 2 * numbers.flatten(),
     "in the line: return numbers.twice()": misspelt,
+    "It was given: a tensor of float32 with the shape [2]": lambda numbers: numbers @ torch.ones(3),
+    "your function stopped": lambda numbers: numbers.long().softmax(0),  # torch calls this not implemented
+    "every number is off by 1000": lambda numbers: 2 * numbers + 1000,
+    "every number is multiplied by -1": lambda numbers: -2 * numbers,
     "the check cannot use your answer, [[2.0, 2.0": lambda numbers: (2 * numbers).tolist(),
 }
 
@@ -57,7 +61,7 @@ WRONG = {
 @pytest.mark.parametrize("words", WRONG)
 def test_a_wrong_attempt_is_told_why_and_cannot_stand_as_a_solution(words):
     assert words in check_double.verdict(WRONG[words])
-    with pytest.raises((AssertionError, AttributeError, NotImplementedError)):
+    with pytest.raises((AssertionError, NotImplementedError)):
         check_double.solution(WRONG[words])
 
 
