@@ -120,14 +120,14 @@ def _hypothesis(ax: Axes, x: float, y: float) -> None:
 
 
 def draw_architecture() -> Axes:
-    "From example pairs to an answer, with the shapes for rows of 12 cells and vectors of 48 numbers."
+    "From example pairs to an answer, with the shapes for n pairs of m tokens and vectors of D numbers."
     ax = new_board(10, 4.55)
-    heading(ax, 1.05, 4.35, "Examples", "[3 pairs, 24 tokens]")
-    heading(ax, 4.95, 4.35, "A posterior for each pair", "μ, σ [3, 25, 48]")
-    text(ax, 4.95, 1.78, "a Gaussian and a count α [3, 25]\nfor each token, and for the prior", PLAIN)
-    heading(ax, 7.1, 4.35, "Mixtures", "z [3, 25, 48]")
-    text(ax, 7.1, 1.78, "vectors, and their\nweights π [3, 25]", PLAIN)
-    heading(ax, 9.15, 4.35, "Hypothesis $H$", "z [75, 48]  π [75]")
+    heading(ax, 1.05, 4.35, "Examples", "[n pairs, m tokens]")
+    heading(ax, 4.95, 4.35, "A posterior for each pair", "μ, σ [n, m+1, D]")
+    text(ax, 4.95, 1.78, "a Gaussian and a pseudo-count α\nfor each token, and for the prior", PLAIN)
+    heading(ax, 7.1, 4.35, "Mixtures", "z [n, m+1, D]")
+    text(ax, 7.1, 1.78, "vectors z, and their\nmixture weights π", PLAIN)
+    heading(ax, 9.15, 4.35, "Hypothesis $H$", "z [n(m+1), D]")
     step(ax, 3.0, 3.0, 1.3, 1.9, "Encoder", "a transformer;\nreads each\npair alone", LEARNED)
     for pair, y in enumerate((3.65, 3.0, 2.35)):
         for name, cells, up in (("x", _INPUTS[pair], 0.1), ("y", _OUTPUTS[pair], -0.1)):
@@ -145,14 +145,14 @@ def draw_architecture() -> Axes:
 
     arrow(ax, (9.15, 2.45), (9.15, 1.38), (4.95, 1.38), (4.95, 0.97), colour=HYPOTHESIS)
     text(ax, 7.1, 1.23, "read by denoising attention", HYPOTHESIS)
-    heading(ax, 1.15, 0.93, "Query", "[12 cells]")
+    heading(ax, 1.15, 0.93, "Query", "[cells]")
     row(ax, 1.15, 0.5, _INPUTS[3])
     arrow(ax, (1.97, 0.5), (3.63, 0.5))
     step(
         ax, 4.95, 0.52, 2.6, 0.86, "Decoder", "a transformer; writes cell by cell\nand never sees the examples", LEARNED
     )
     arrow(ax, (6.27, 0.5), (8.33, 0.5))
-    heading(ax, 9.15, 0.93, "Answer", "[12, 10 colours]")
+    heading(ax, 9.15, 0.93, "Answer", "[cells]")
     row(ax, 9.15, 0.5, _OUTPUTS[3])
     return ax
 
