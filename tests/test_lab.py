@@ -67,7 +67,7 @@ def test_every_link_is_served(command, tmp_path):
             served.add(path)
             waiting |= dict.fromkeys(links(path, content) - served - broken.keys(), path)
     assert broken == {}
-    assert {"docs/rows-and-grids.md", "docs/files.md"} <= served
+    assert {"docs/models.md", "docs/files.md"} <= served
 
 
 def test_laying_out_again_keeps_an_edited_file(tmp_path):

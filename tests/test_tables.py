@@ -34,17 +34,17 @@ def test_every_table_is_shown_and_no_score_is_typed_into_a_table():
 
 
 def test_a_wrong_figure_is_rewritten_and_the_prose_is_kept(tmp_path):
-    right = (ROOT / "docs/plain.md").read_text("utf-8")
-    page = tmp_path / "docs" / "plain.md"
+    right = (ROOT / "docs/results.md").read_text("utf-8")
+    page = tmp_path / "docs" / "results.md"
     page.parent.mkdir()
     page.write_text(right.replace("% ± ", "1% ± "), "utf-8")
     assert tables.refreshed(page) == right != page.read_text("utf-8")
 
 
-@pytest.mark.parametrize(("name", "message"), [("nothing", "no table 'nothing'"), ("race", "has no end")])
+@pytest.mark.parametrize(("name", "message"), [("nothing", "no table 'nothing'"), ("speed", "has no end")])
 def test_a_bad_marker_is_named(tmp_path, name, message):
     page = tmp_path / "page.md"
-    page.write_text(f"<!-- table: {name} -->\nMy prose.\n<!-- table: ladder -->\n<!-- end of table -->\n", "utf-8")
+    page.write_text(f"<!-- table: {name} -->\nMy prose.\n<!-- table: tpr -->\n<!-- end of table -->\n", "utf-8")
     with pytest.raises(SystemExit, match=message):
         tables.refreshed(page)
 
