@@ -6,9 +6,8 @@ A table stands between `<!-- table: NAME -->` and `<!-- end of table -->`, and `
 import re
 import sys
 from collections.abc import Callable, Sequence
-from itertools import product
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from abduction_tx.records import read_record
@@ -151,11 +150,13 @@ def outside() -> Table:
     return Table("", ["Puzzles", "First answer", "Two attempts", "Right when confident"], rows)
 
 
-def worst_error(setting: str) -> float:
-    "After the last step and averaged over seeds, in the worst split and test."
-    splits = results(f"tpr/{setting}")["errors"].values()
-    tests = [split[test]["curve"] for split, test in product(splits, ("test1", "test2", "test3"))]
-    return max(fmean(curve[-1] for curve in curves) for curves in tests)
+def held_out_error(setting: str) -> float:
+    "After the last step and averaged over seeds: each split's worst test, and then the median of the splits."
+    worst = []
+    for split in results(f"tpr/{setting}")["errors"].values():
+        tests = [split[test]["curve"] for test in ("test1", "test2", "test3")]
+        worst.append(max(fmean(curve[-1] for curve in curves) for curves in tests))
+    return median(worst)
 
 
 def tpr() -> Table:
@@ -169,7 +170,7 @@ def tpr() -> Table:
     layers = {"tpr": "TPR-Attention", "attention": "Standard attention", "resnet": "ResNet"}
     rows = []
     for label, setting in settings.items():
-        rows.append([label, *(f"{worst_error(setting.format(layer)):.0e}" for layer in layers)])
+        rows.append([label, *(f"{held_out_error(setting.format(layer)):.0e}" for layer in layers)])
     return Table("tpr", ["Interaction of factors", *layers.values()], rows)
 
 

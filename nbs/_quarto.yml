@@ -19,7 +19,18 @@ website:
       - { section: Tasks, contents: "2_tasks/*.ipynb" }
       - { section: Models, contents: "3_models/*.ipynb" }
       - { section: Your own, contents: "4_your_own/*.ipynb" }
-      - { section: Manual, contents: "docs/*.md" }
+      - glossary.ipynb
+      - section: Manual
+        contents:
+          - docs/command-line.md
+          - docs/api.md
+          - docs/layers.md
+          - docs/files.md
+          - docs/models.md
+          - docs/training.md
+          - docs/formats.md
+          - docs/departures.md
+          - docs/results.md
 
 format:
   html:

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import permutations
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -22,7 +21,6 @@ from abduction_tx.tasks.grammar.tokens import END, UNSEEN
 from abduction_tx.training.recipes import make_recipe
 
 TASK = Grammars()
-PAGE = Path(__file__).parent.parent / "docs" / "grammar.md"
 FIGURE_8 = ["u1 fep -> [u1] [u1] [u1]", "u1 blicket u2 -> [u1] [u2] [u1]", "x1 kiki x2 -> [x2] [x1]"]
 JOIN = "u1 x1 -> [u1] [x1]"
 
@@ -273,8 +271,8 @@ def record(name):
     return read_record(f"grammar/{name}")
 
 
-def test_the_records_and_the_page_describe_the_shipped_model(model):
-    page, cost, solver = " ".join(PAGE.read_text(encoding="utf-8").split()), model.info["cost"], model.solver()
+def test_the_records_describe_the_shipped_model(model):
+    cost, solver = model.info["cost"], model.solver()
     search = solver.search
     assert model.info["recipe"] == make_recipe(TASK, "cpu").flat()
     for name in ["test", "lake-baroni", "mini-scan", *(f"test-{count}" for count in range(1, 15))]:
@@ -282,10 +280,6 @@ def test_the_records_and_the_page_describe_the_shipped_model(model):
         recorded = record(name)["budget"]["search"]
         assert recorded["method"] == solver.name
         assert type(search)(**{field: recorded[field] for field in recorded.keys() & vars(search)}) == search
-    assert f"{sum(parameter.numel() for parameter in model.network.parameters()):,} parameters" in page
-    assert f"{cost['episodes']:,} episodes in {cost['core_seconds'] / 60:.0f} minutes" in page
-    assert f"{search.steps} Adam steps at rate {search.rate}" in page and cost["processor"] in page
-    assert f"the same {record('coverage')['sample_size']} test grammars" in page
     assert {record(f"test-{count}")["sample_size"] for count in range(1, 15)} == {record("coverage")["sample_size"]}
 
 

@@ -1,8 +1,7 @@
-"""The TPR-Attention records belong to today's code, and docs/tpr.md gives their method."""
+"""The TPR-Attention records belong to today's code."""
 
 from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 
 import pytest
 import torch
@@ -15,18 +14,13 @@ from abduction_tx.records import read_record
 from abduction_tx.tpr.models import SubstitutionModel
 from abduction_tx.tpr.substitution import make_problems
 
-PAGE = Path(__file__).parent.parent / "docs" / "tpr.md"
 RECORDS = {setting.name: read_record(f"tpr/{setting.name}") for setting in GRID}
 
 
-def test_the_page_gives_the_recorded_method():
-    page = " ".join(PAGE.read_text(encoding="utf-8").split())
+def test_the_records_have_todays_budget():
     for record in RECORDS.values():
         budget = record["budget"]
         assert budget == asdict(Budget()) | {"rates": list(Budget.rates)}
-        assert f"{budget['steps']} Adam steps" in page and f"{budget['seeds']} seeds" in page
-        assert f"{budget['batch']} per batch, {budget['training_size']} in training and {budget['test_size']}" in page
-        assert ", ".join(map(str, budget["rates"])) in page and record["hardware"]["processor"] in page
 
 
 @pytest.mark.parametrize("setting", GRID, ids=lambda setting: setting.name)
