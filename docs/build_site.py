@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 from fastcore.nbio import mk_cell, read_nb, write_nb
 from nbdev.frontmatter import FrontmatterProc
@@ -19,6 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 FOLD = "#| code-fold: true\n"
 TITLE = re.compile(r"# @title (.*)\n")  # the first line of a folded cell
 LINK = re.compile(r"(?<=\]\()(?![a-z]+:|#)[^)#\s]+")
+ANCHOR = re.compile(r"(\]\((?![a-z]+:)[^)#\s]*#)([^)\s]+)")
+MARK = re.compile(r'<a id="[^"]*"></a>\n\n')  # a heading's anchor for JupyterLab, which Quarto makes by itself
 
 
 def staged(path):
@@ -35,6 +38,12 @@ def stage_records(folder, stage):
     return folder / "index.md"
 
 
+def quarto_anchor(link):
+    "JupyterLab's anchors keep a heading's capitals and punctuation. Quarto's do not, and begin with a letter."
+    anchor = re.sub(r"[^\w.-]", "", unquote(link[2]).lower())
+    return link[1] + re.sub(r"^[\W\d_]+", "", anchor)
+
+
 def convert(markdown, page, stage):
     "Point links at the staged files, bringing along any that are not pages, and number equations as MathML can."
 
@@ -49,6 +58,7 @@ def convert(markdown, page, stage):
             shutil.copy(target, copy)
         return Path(os.path.relpath(staged(target), staged(page).parent)).as_posix()
 
+    markdown = ANCHOR.sub(quarto_anchor, MARK.sub("", markdown))
     return re.sub(r"\\tag\{([^}]*)\}", r"\\qquad\\text{(\1)}", LINK.sub(relink, markdown))
 
 
