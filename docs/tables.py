@@ -66,7 +66,7 @@ def headline() -> Table:
         row("One-row rules that language models invented", "rows/unread"),
         ["ARC-AGI-1 evaluation, two attempts", "`grids`", f"{whole_arc('accuracy_in_attempts'):.1%}", LPN_ON_ARC],
     ]
-    return Table("", ["Puzzles", "Model", "Wholly right", "Published"], rows, text_columns=2)
+    return Table("", ["Puzzles", "Model", "Right", "Published"], rows, text_columns=2)
 
 
 def arc_plain() -> Table:

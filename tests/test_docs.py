@@ -1,7 +1,6 @@
 """The README and the manual say what the records and the code say."""
 
 import importlib
-import io
 import json
 import re
 from pathlib import Path
@@ -76,11 +75,13 @@ def test_the_site_and_the_readme_list_every_page_of_the_manual():
         assert not [page.name for page in MANUAL if f"docs/{page.name}" not in text], listing
 
 
-def test_the_readme_shows_what_solve_prints(monkeypatch, capsys):
+def test_the_readme_shows_what_solve_prints(monkeypatch, capsys, tmp_path):
     session = r'\$ echo "(.*?)" \| abduction-tx solve -\n\.\.\.\n(.*?)\.\.\.\n```'
     ((puzzle, shown),) = re.findall(session, markdown(ROOT / "README.md"), flags=re.S)
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(puzzle.encode())))
-    assert main(["solve", "-"]) == 0
+    (tmp_path / "typed").write_text(puzzle)
+    with (tmp_path / "typed").open() as typed:
+        monkeypatch.setattr("sys.stdin", typed)
+        assert main(["solve", "-"]) == 0
     assert "prediction" in shown and shown in capsys.readouterr().out
 
 
