@@ -30,7 +30,7 @@ def draw_pattern_episodes(count: int, side: int, grid: int, density: float, rng:
 # %% ../../nbs/2_tasks/5_pattern_and_grids.ipynb #pattern-task
 _GRIDS = {0.1: 2, 0.25: 3, 0.5: 4, 0.7: 5, 0.8: 6, 0.9: 7, 1.0: 8}  # each side, by the difficulty at which it ends
 _NETWORK = {"positions": "relative", "encoder_layers": 2, "decoder_layers": 2}
-_RECIPE = {**_NETWORK, "curriculum": 0.7, "rate": 0.002, "muon_rate": 0.007}  # the rates that suit the LPN
+_RECIPE = {**_NETWORK, "curriculum": 0.7, "rate": 0.002, "muon_rate": 0.007}
 
 
 class Pattern(GridCanvas):

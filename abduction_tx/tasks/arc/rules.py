@@ -86,9 +86,9 @@ def _place(
     runs = len(sizes)
     size = rng.permuted(np.tile(sizes, (count, 1)), axis=1)  # [rows, runs], from left to right
     shrunk_length = length - sum(sizes) + runs
-    slot = np.sort(_distinct(rng, count, runs, below=shrunk_length), axis=1)
+    place = np.sort(_distinct(rng, count, runs, below=shrunk_length), axis=1)
     growth = size - 1
-    start = slot + growth.cumsum(axis=1) - growth  # pushed to the right by the runs before it
+    start = place + growth.cumsum(axis=1) - growth  # pushed to the right by the runs before it
     colour = 1 + _distinct(rng, count, runs, below=9) if distinct else _colours(rng, size.shape, pivot)
     offset = np.arange(length) - start[..., None]  # [rows, runs, cells]
     inside = (offset >= 0) & (offset < size[..., None])
@@ -147,8 +147,8 @@ def draw_rows(kind: str, rng: Generator, count: int, length: int = 48) -> Rows:
 def _expand(rows: Rows) -> Rows:
     left = np.roll(rows, 1, axis=1)
     right = np.roll(rows, -1, axis=1)
-    votes = np.array([left, rows, right])
-    smallest = np.where(votes > 0, votes, 10).min(axis=0) % 10  # 0 where nobody votes
+    nearby = np.array([left, rows, right])
+    smallest = np.where(nearby > 0, nearby, 10).min(axis=0) % 10  # 0 where all three are background
     own_twice = (rows > 0) & ((rows == left) | (rows == right))
     neighbours_agree = (left > 0) & (left == right)
     return np.where(own_twice, rows, np.where(neighbours_agree, left, smallest))
