@@ -14,7 +14,8 @@ from abduction_tx.confidence import GUESS, NO_ANSWER, Signs, calibration_of, con
 from abduction_tx.episodes import Episode, Item, Pair
 from abduction_tx.hypothesis import UNNAMED, Frame, Hypothesis, Part
 from abduction_tx.readings import unit_name
-from abduction_tx.search.chain import OWN, REFINED
+from abduction_tx.search.chain import REFINED
+from abduction_tx.search.endings import OWN
 from abduction_tx.search.options import Voting
 from abduction_tx.search.voting import Voter, rank
 from abduction_tx.symbols import UNKNOWN, Renaming, are_all_new, cells_of, renamed

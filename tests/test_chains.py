@@ -13,6 +13,7 @@ from abduction_tx.records import read_record
 from abduction_tx.search.answers import join
 from abduction_tx.search.library import can_chain, choose_library
 from abduction_tx.tasks.arc.task import ArcShort
+from abduction_tx.viz.film import step_sheet
 
 SHORT = load("arc-short")
 
@@ -65,7 +66,7 @@ def test_a_film_shows_ever_better_chains_and_then_the_refinement():
     spoiled = replace(one.examples[0], output=other.examples[0].output)
     trace = viz.trace_search(SHORT, replace(one, examples=(spoiled, *one.examples[1:])), search="chain", steps=2)
     first, *_, miss, _, refined = trace.solutions
-    assert not first.chain and "Trying: " in trace.sheet(trace.last - 2).remarks[0]
+    assert not first.chain and "Trying: " in step_sheet(trace, trace.last - 2).remarks[0]
     assert (miss.steps, refined.steps, trace.best) == (0, 2, trace.last)
     assert torch.equal(miss.hypothesis.steps[0].mixture.vectors, refined.hypothesis.steps[0].mixture.vectors)
 

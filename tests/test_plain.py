@@ -13,8 +13,9 @@ from abduction_tx.models.registry import build_network
 from abduction_tx.search.gradient import SearchConfig, gradient_search
 from abduction_tx.tasks.base import PAD
 from abduction_tx.training.loss import Objective
+from abduction_tx.training.parts import Parts
 from abduction_tx.training.recipes import make_recipe
-from abduction_tx.training.step import Learner, Parts
+from abduction_tx.training.step import Learner
 
 SHORT = get_task("arc-short")
 TINY = {"width": 16, "heads": 2, "hidden": 16, "encoder_layers": 1, "decoder_layers": 2, "batch_size": 4}

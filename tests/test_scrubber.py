@@ -17,7 +17,7 @@ from abduction_tx.tasks.registry import SHIPPED_MODELS
 from abduction_tx.viz.cells import Layout
 from abduction_tx.viz.colours import ARC_COLOURS
 from abduction_tx.viz.editor import ALL, Editor, pictures_of, read_puzzle
-from abduction_tx.viz.film import Film, model_name
+from abduction_tx.viz.film import Film, model_name, step_sheet
 from abduction_tx.viz.scrubber import GIVEN, OWN, SHOWCASE, SHOWCASES
 from abduction_tx.viz.sheets import headline
 
@@ -51,7 +51,7 @@ def test_a_film_ends_on_the_solvers_answer_and_says_so(name, search):
     film = Film(trace)
     film.frame(trace.last + 1)
     assert film.title.startswith(f"{name} on") and headline(solved)[:50] in film.heading.get_text()
-    said = " ".join(trace.sheet(trace.best).remarks)
+    said = " ".join(step_sheet(trace, trace.best).remarks)
     steps = trace.solutions[trace.best].steps
     assert steps == trace.best or search == "chain" or solved.chain  # such a film begins with the chains it tried
     assert re.findall(r"after (\d+) search", said) == ([str(steps)] if steps else [])
@@ -73,7 +73,7 @@ def test_only_the_answer_has_a_confidence_and_other_steps_count_their_crosses(tr
         truth = [example.output for example in trace.episode.examples]
         counted = f"Step {step}. Mistakes in the examples: {np.not_equal(solution.example_predictions, truth).sum()}"
         answer = f"Step {step} is the answer. {headline(trace.solution)}"
-        assert trace.sheet(step).headline == (answer if step == trace.best else counted)
+        assert step_sheet(trace, step).headline == (answer if step == trace.best else counted)
 
 
 def test_weights_sit_beside_the_example_that_they_came_from(trace):
@@ -94,6 +94,13 @@ def test_a_film_has_room_for_every_prediction_and_shows_warnings_as_text(trace):
     assert f"Warning: {odd}" in film.caption.get_text().replace("\n", " ")
     assert len({film.frame(step).size for step in range(4)}) == 1
     assert film.puzzle.get_xlim()[1] == Layout(film.sheets[1]).width == 96
+
+
+def test_a_frame_shows_the_first_prediction_above_its_own(trace):
+    guesses = [Pair(np.full(16, colour)).input for colour in range(4)]
+    solutions = [replace(each, predictions=(guess,)) for each, guess in zip(trace.solutions, guesses, strict=True)]
+    *_, start, now = Film(replace(trace, solutions=tuple(solutions), best=3)).sheets[2].pairs[-1]
+    assert [(each.label, each.rows[0][0].text) for each in (start, now)] == [("at step 0", "0"), ("prediction", "2")]
 
 
 def test_a_gif_plays_each_step_and_replaces_only_an_earlier_search(trace, tmp_path):
@@ -147,7 +154,7 @@ def solve(stage, text):
 def test_it_opens_on_the_answer_of_the_plain_networks_success(monkeypatch):
     scrubber = viz.Scrubber()
     (trace,), player = scrubber.traces, scrubber.stage.player
-    assert drawn(scrubber.stage) == [("arc-short", get_task("arc-short").draw(1, "test", SHOWCASES["arc-short"])[0])]
+    assert drawn(scrubber.stage) == [("arc-plain", get_task("arc").draw(1, "test", SHOWCASES["arc-plain"])[0])]
     assert player.slider.value == trace.best >= 15
     shown = []
     monkeypatch.setattr("abduction_tx.viz.explorer.display", lambda thing, **_: shown.append(thing))
@@ -219,7 +226,7 @@ def test_solve_finds_a_model_and_shows_its_answer_or_says_what_is_wrong():
     ]:
         said = solve(stage, text)
         (film,) = stage.player.films
-        assert f"{name} on your puzzle" in said and film.trace.sheet(stage.player.slider.value).headline in said
+        assert f"{name} on your puzzle" in said and step_sheet(film.trace, stage.player.slider.value).headline in said
     assert (stage.menus.model.label, stage.menus.versus.label) == ("automatic", "none")
     assert "twcie" in said.partition("Warning")[2]
     two = 2 * '{"train": [{"input": [1], "output": [1]}], "test": [{"input": [1]}]}\n'

@@ -24,8 +24,8 @@ class Search:
     "A way to improve on the encoder's first guess. This one keeps it."
 
     batched = True  # does it gain from having many episodes at once?
-    keep_path = False  # should it say what it met on its way? The model sets these two on a copy.
-    library: Library | None = None
+    keep_path = False  # should it say what it met on its way? The model sets this and the next on a copy.
+    library: Library | None = None  # the model's known hypotheses, for a search that composes them
 
     def lacks(self, network: Network) -> str | None:
         "What a model lacks for this search, in words, if anything."

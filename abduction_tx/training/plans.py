@@ -26,10 +26,11 @@ from abduction_tx.tasks.store import EpisodeStore, scratch_store
 from abduction_tx.tasks.words import Words, gather_vocabulary
 from abduction_tx.tensor_files import checksum
 from abduction_tx.training.data import Reading
+from abduction_tx.training.parts import Parts
 from abduction_tx.training.processes import process_place
 from abduction_tx.training.recipes import DataOptions, Recipe, continued_recipe, make_recipe
 from abduction_tx.training.runs import read_claim
-from abduction_tx.training.step import Learner, Parts
+from abduction_tx.training.step import Learner
 from abduction_tx.training.task_checks import check_attributes, check_sample
 
 

@@ -151,7 +151,7 @@ _PANELS = {
 
 def plot_metrics(history: Sequence[dict[str, float]]) -> Any:
     "The loss, the two KL terms, and the accuracy with the share of live components. Returns the three axes."
-    _, axes = plt.subplots(1, 3, figsize=(10, 2.7), layout="constrained")
+    _, axes = plt.subplots(1, 3, figsize=(9.5, 3.1), layout="constrained")
     for ax, (label, curves) in zip(axes, _PANELS.items(), strict=True):
         for (metric, name), colour in zip(curves.items(), PALETTE, strict=False):
             entries = [entry for entry in history if metric in entry]
@@ -160,7 +160,7 @@ def plot_metrics(history: Sequence[dict[str, float]]) -> Any:
             steps = [entry["step"] for entry in entries]
             values = [entry[metric] for entry in entries]
             ax.plot(steps, values, color=colour, label=name, marker="." if len(steps) < 10 else "")
-            ax.legend(frameon=False)
+            ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0)
         ax.set(xlabel="step", ylabel=label, ylim=(0, None))
         ax.spines[["top", "right"]].set_visible(False)
     axes[-1].set_ylim(0, 1.02)
