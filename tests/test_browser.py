@@ -10,6 +10,8 @@ import nbformat
 import pytest
 from jupyter_lab import PATIENCE, jupyter_lab
 
+from abduction_tx.viz.explorer import SAVED_NOTICE
+
 ROOT = Path(__file__).parent.parent
 CHAPTER = "nbs/1_core/08_scrubber.ipynb"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -32,12 +34,9 @@ expect = playwright.expect
 
 @contextmanager
 def chapter_after_run_all(folder):
-    "A page on a copy of the chapter as far as its scrubber, which had no outputs, once every cell has run."
+    "A page on a copy of the chapter as far as its scrubber, after doing what its saved picture says."
     notebook = nbformat.read(ROOT / CHAPTER, 4)
     del notebook.cells[[cell.id for cell in notebook.cells].index("widget") + 1 :]
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    for cell in code:
-        cell.update(outputs=[], execution_count=None)
     (folder / CHAPTER).parent.mkdir(parents=True)
     nbformat.write(notebook, folder / CHAPTER)
     command = [sys.executable, "-m", "jupyterlab"]
@@ -49,6 +48,7 @@ def chapter_after_run_all(folder):
         page.goto(server.address(f"lab/tree/{CHAPTER}"))
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         page.wait_for_function(f"{kernel}?.status === 'idle'", polling=200)
+        expect(page.locator(".jp-OutputArea").get_by_text(SAVED_NOTICE)).to_be_visible()
         page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
         page.locator(".abduction-scrubber").get_by_text("Your own puzzle").click()
         yield page
