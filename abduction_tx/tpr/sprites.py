@@ -50,7 +50,7 @@ def overlap(images: Tensor, objects: Tensor) -> Tensor:
 
 def is_right(images: Tensor, objects: Tensor) -> Tensor:
     "Of the nine shapes and colours, drawn at the true scale, turn and place, is the true one nearest to each image?"
-    rivals = objects[..., None, :].repeat_interleave(9, -2)
-    rivals[..., :2] = torch.cartesian_prod(torch.arange(3), torch.arange(3))
-    distances = (draw(rivals) - images[..., None, :, :, :]).square().sum((-3, -2, -1))
+    candidates = objects[..., None, :].repeat_interleave(9, -2)
+    candidates[..., :2] = torch.cartesian_prod(torch.arange(3), torch.arange(3))
+    distances = (draw(candidates) - images[..., None, :, :, :]).square().sum((-3, -2, -1))
     return distances.argmin(-1) == 3 * objects[..., 0] + objects[..., 1]
