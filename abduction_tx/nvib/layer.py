@@ -24,7 +24,7 @@ from .kl import normalised_kl
 
 # %% ../../nbs/4_your_own/2_layers.ipynb #projection
 def _capped_exp(raw_counts: Tensor) -> Tensor:
-    return raw_counts.clamp(max=20).exp()  # half a billion votes leave no noise to remove
+    return raw_counts.clamp(max=20).exp()  # a count of half a billion leaves no noise to remove
 
 
 COUNT_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"softplus": F.softplus, "relu": F.relu, "exp": _capped_exp}
