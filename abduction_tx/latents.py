@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['expected_vectors', 'Latents', 'encode_episodes', 'embed', 'draw_landmarks', 'latent_map', 'neighbour_accuracy',
-           'constituents', 'constituent_recall', 'components_carrying']
+           'constituents', 'constituent_recall']
 
 # %% ../nbs/3_models/4_latent_space.ipynb #imports
 import re
@@ -128,10 +128,3 @@ def constituent_recall(seen: Latents, unseen: Latents, k: int = 3) -> tuple[floa
     if not found:
         raise AbductionError("none of these rules is composed of the training rules, as in a>b or a+b")
     return sum(found) / len(found), min(k / len(known), 1)
-
-# %% ../nbs/3_models/4_latent_space.ipynb #carry
-def components_carrying(log_weights: Tensor, share: float = 0.9) -> Tensor:
-    "The fewest components that together hold `share` of a mixture's weight: [...]."
-    heaviest_first = log_weights.exp().sort(descending=True).values
-    running_totals = heaviest_first.cumsum(-1)[..., :-1]
-    return (running_totals < share).sum(-1) + 1

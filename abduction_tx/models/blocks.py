@@ -38,7 +38,7 @@ def every_other_head(angles: Tensor | None, heads: int) -> Tensor | None:
     "`angles` for the odd heads, and zeros for the even ones: [heads, tokens, d / 2]."
     return None if angles is None else torch.stack([torch.zeros_like(angles), angles]).repeat(heads, 1, 1)[:heads]
 
-
+# %% ../../nbs/3_models/1_transformer_blocks.ipynb #cache
 @dataclass
 class Cache:
     "What one decoder block has computed so far, while an output is predicted a symbol at a time."

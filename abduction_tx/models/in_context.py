@@ -172,7 +172,7 @@ class LakeBaroniTransformer(InContextNetwork):
         preference = torch.where(pair == pair[:, None], 4 * self.own_pair, 0.0)
         hidden = self.encoder(hidden, absent[:, None, None] + preference, query.angles)
         mixture = Mixture(hidden, absent)
-        return cancel_length_penalty(mixture, self.config.head_size)  # ordinary cross-attention, by Eq. 8
+        return cancel_length_penalty(mixture, self.config.head_size)  # standard cross-attention, by Eq. 8
 
     def decode(self, hypothesis: Mixture, inputs: Tensor, outputs: Tensor, visible: Tensor | None = None) -> Tensor:
         together = self._read_together(hypothesis, inputs, outputs, visible)

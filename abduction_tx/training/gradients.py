@@ -39,7 +39,7 @@ def drawn_ahead(parts: Dataset[list[Batch]], steps: range, hardware: Hardware) -
 
 # %% ../../nbs/3_models/5_gpu_training.ipynb #speed-up
 def _fuses(network: Network, hardware: Hardware, batch: Batch) -> bool:
-    "On a CPU the fused kernel pays only in float32, and for long rows."
+    "On a CPU the fused kernel is faster only in float32, and for long rows."
     fast_float32 = hardware.dtype == torch.float32 and not hardware.reference
     return hardware.fuses_attention or (fast_float32 and network.fuses_well and batch.inputs.shape[-1] > 32)
 
