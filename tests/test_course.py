@@ -6,6 +6,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -36,8 +37,13 @@ def test_the_index_opens_with_the_core_path_and_each_chapter_leads_to_the_next()
 
 
 @pytest.mark.parametrize("path", CORE, ids=lambda path: path.stem)
-def test_a_core_chapter_checks_an_exercise(path):
-    assert any("\n@exercise\n" in cell.source for cell in cells(path, "code"))
+def test_a_core_chapter_has_exercises_and_each_gives_a_hint_and_a_size(path):
+    everything = nbformat.read(path, as_version=4).cells
+    questions = [above for above, cell in pairwise(everything) if "\n@exercise\n" in cell.source]
+    assert questions
+    for question in questions:
+        assert "Hint:" in question.source, question.id
+        assert re.search(r"\b(one|two|three|four|five|six|seven|eight|nine|ten)\s+lines?\b", question.source, re.I)
 
 
 @every_chapter

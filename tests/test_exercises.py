@@ -1,5 +1,6 @@
 """Wrong answers are told what is wrong, and every exercise has a solution that is labelled, folded and silent."""
 
+import functools
 import json
 import re
 from pathlib import Path
@@ -70,17 +71,59 @@ def test_a_right_attempt_is_told_so(capsys):
     assert capsys.readouterr().out == "✓ Right.\n"
 
 
-def test_a_log_density_is_not_right_merely_for_having_the_right_gradient():
-    cells = {cell["id"]: "".join(cell["source"]) for cell in code_cells(NBS / "1_core/03_denoising_attention.ipynb")}
-    names = {}
-    for cell in ("imports", "chapter-imports", "bias", "game", "integral", "exercise-2", "solution-2"):
-        exec(cells[cell], names)
-    changes = {
-        "expected the shape [4], but got []": lambda right: right.sum() + 1000,
-        "log p(u): expected": lambda right: right + 1000,
-        "no gradient reaches": torch.Tensor.detach,
-        "expected a tensor": torch.Tensor.tolist,
-    }
-    for words, change in changes.items():
-        verdict = names["check_log_density"].verdict(lambda *given, f=change: f(names["log_density_solution"](*given)))
-        assert words in verdict
+# For each of the first chapters, the cells that its exercises need. None of them trains or draws.
+SETUP = {
+    "00_one_page": [],
+    "01_background": [],
+    "02_dirichlet_processes": ["imports", "chapter-imports", "stick"],
+    "03_denoising_attention": ["imports", "chapter-imports", "denoise", "bias", "integral"],
+    "04_nvib_kl": ["chapter-imports"],
+}
+MISTAKES = {
+    "a scalar": lambda right: right.sum() + 1000,
+    "a constant added": lambda right: right + 0.5,
+    "the wrong sign": lambda right: -right,
+    "doubled": lambda right: 2 * right,
+    "zeros": torch.zeros_like,
+    "an extra axis": lambda right: right[None],
+    "not a number": lambda right: right * torch.nan,
+    "words": lambda right: "right",
+}
+
+
+@functools.cache
+def solved_exercises(chapter):
+    "Each check of a chapter, with the course's solution to it."
+    names = {"torch": torch, "exercise": exercise, "expect": expect}
+    solved = {}
+    for cell in code_cells(NBS / "1_core" / f"{chapter}.ipynb"):
+        source = "".join(cell["source"])
+        if cell["id"] in SETUP[chapter] or cell["id"].startswith(("exercise-", "solution-")):
+            exec(source, names)
+        for check, solution in re.findall(r"^@(\w+)\.solution\ndef (\w+)", source, flags=re.M):
+            solved[check] = names[check], names[solution]
+    return solved
+
+
+def spoiled(solution, mistake):
+    return lambda *given: mistake(torch.as_tensor(solution(*given)))
+
+
+@pytest.mark.parametrize("chapter", SETUP)
+def test_typical_mistakes_get_a_message_about_the_answer(chapter):
+    assert len(solved_exercises(chapter)) >= 2
+    for name, (check, solution) in solved_exercises(chapter).items():
+        attempts = {words: spoiled(solution, mistake) for words, mistake in MISTAKES.items()}
+        attempts["the input, unchanged"] = lambda first, *others: first
+        for words, attempt in attempts.items():
+            verdict = check.verdict(attempt)
+            assert re.match("✗ Not right yet: .*(expected|must be|no gradient)", verdict), (name, words, verdict)
+
+
+@pytest.mark.parametrize(
+    ("chapter", "name"),
+    [("02_dirichlet_processes", "check_draw_weights"), ("03_denoising_attention", "check_log_density")],
+)
+def test_right_numbers_without_a_gradient_are_refused(chapter, name):
+    check, solution = solved_exercises(chapter)[name]
+    assert "no gradient reaches" in check.verdict(spoiled(solution, torch.Tensor.detach))
