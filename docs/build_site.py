@@ -12,11 +12,12 @@ import sys
 from pathlib import Path
 from urllib.parse import unquote
 
-from fastcore.nbio import mk_cell, read_nb, write_nb
+from fastcore.nbio import mk_cell, nb2str, read_nb
 from nbdev.frontmatter import FrontmatterProc
 from nbdev.process import NBProcessor
 
 ROOT = Path(__file__).resolve().parent.parent
+WIDGET_NOTICE = ("choose Run → Run All Cells", "run this chapter in JupyterLab")  # in a notebook, and on the site
 FOLD = "#| code-fold: true\n"
 TITLE = re.compile(r"# @title (.*)\n")  # the first line of a folded cell
 LINK = re.compile(r"(?<=\]\()(?![a-z]+:|#)[^)#\s]+")
@@ -59,11 +60,15 @@ def convert(markdown, page, stage):
         return Path(os.path.relpath(staged(target), staged(page).parent)).as_posix()
 
     markdown = ANCHOR.sub(quarto_anchor, MARK.sub("", markdown))
+    markdown = re.sub(r"(\\log|\\exp) ", r"\1\\, ", markdown)  # browsers put no space after a function's name
     return re.sub(r"\\tag\{([^}]*)\}", r"\\qquad\\text{(\1)}", LINK.sub(relink, markdown))
 
 
 def stage_notebook(page, stage, order):
     notebook = read_nb(page)
+    if page.parent.name == "1_core":  # the text refers to these chapters by number
+        number = int(page.name.partition("_")[0])
+        notebook.cells[0].source = notebook.cells[0].source.replace("# ", f"# Chapter {number}. ", 1)
     # nbdev turns the first cell into front matter and drops the rest of it, so the opening prose gets its own.
     if heading := re.match(r"# .*\n*(>.*\n?)*", opening := notebook.cells[0].source):
         notebook.cells[:1] = [mk_cell(text, "markdown") for text in (heading[0], opening[heading.end() :])]
@@ -78,7 +83,13 @@ def stage_notebook(page, stage, order):
         for output in cell.get("outputs", []):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
-    write_nb(notebook, stage / staged(page))
+    (stage / staged(page)).write_text(nb2str(notebook).replace(*WIDGET_NOTICE), "utf-8")
+
+
+def stage_page(page, stage):
+    "The first heading becomes the title, so that the table of contents lists the sections."
+    heading, _, text = convert(page.read_text("utf-8"), page, stage).partition("\n")
+    (stage / staged(page)).write_text(f"---\ntitle: {heading.removeprefix('# ')}\n---\n{text}", "utf-8")
 
 
 def reading_order(page):
@@ -94,7 +105,7 @@ def stage_site(stage):
         if page.suffix == ".ipynb":
             stage_notebook(page, stage, order)
         else:
-            (stage / staged(page)).write_text(convert(page.read_text("utf-8"), page, stage), "utf-8")
+            stage_page(page, stage)
     shutil.copy(ROOT / "nbs" / "_quarto.yml", stage)
 
 

@@ -189,12 +189,15 @@ def speed() -> Table:
     eager, compiled = (span([task[way]["ratio"] for task in steps]) for way in ("eager", "compiled"))
     layer = span([case["forward_and_backward"]["ratio"] for case in results("benchmark/layers").values()])
     batched = results("benchmark/search")["ratio"]
+    memory = results("benchmark/memory")["arms"]
+    few, many = (memory[f"{episodes} episodes, 1 steps"]["peak_megabytes"] for episodes in (256, 2560))
     solving = results("benchmark/solve")
     rows = [
         ["`race.py`", "Learning: the `plain` preset against `paper`", f"{sooner:.1f}× sooner"],
         ["`training_speed.py`", "A training step, against version 0.1.0", f"{eager} as fast"],
         ["", "The same with `--compile`", f"{compiled} as fast"],
         ["`search_speed.py`", "Batched search, against a loop over puzzles", f"{batched:.1f}× as fast"],
+        ["", "Its peak memory on 256 and on 2,560 puzzles", f"{few:.0f} and {many:.0f} MiB"],
         ["`layer_speed.py`", "Denoising attention against torch's, forward and backward", f"{layer} as long"],
         ["`solve_cost.py`", f"`rows` on {solving['rows']['episodes']} puzzles", cost(solving["rows"])],
         ["", "`grids` on one of 30 × 30, searched in full", cost(solving["grids"])],

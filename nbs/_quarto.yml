@@ -36,6 +36,7 @@ format:
   html:
     theme: default
     toc: true
+    tbl-colwidths: false # by content, not in equal parts
     code-summary: Solution
     html-math-method: mathml # needs no script and no network
     grid:
