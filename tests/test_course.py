@@ -58,7 +58,7 @@ def test_cells_are_short_and_widgets_leave_a_picture(path):
 @every_chapter
 def test_titled_cells_are_folded_and_solutions_are_silent(path):
     for cell in cells(path, "code"):
-        if cell.source.startswith("# @title"):
+        if cell.source.startswith(("# @title", "#| code-fold: true")):
             assert cell.metadata.get("jupyter", {}).get("source_hidden"), cell.id
         if re.search(r"^@\w+\.solution$", cell.source, re.MULTILINE):
             assert cell.source.startswith("# @title Solution"), cell.id

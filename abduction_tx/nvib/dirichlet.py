@@ -74,7 +74,7 @@ def sample_log_weights(pseudo_counts: Tensor, generator: torch.Generator | None 
     gamma = torch._standard_gamma(counts.clamp(max=_LARGEST_DRAW) + 1, generator)
     gamma = gamma * (counts / _LARGEST_DRAW).clamp(min=1)
     uniform = 1 - torch.rand(counts.shape, generator=generator, dtype=counts.dtype, device=counts.device)  # never 0
-    log_masses = gamma.log() + uniform.log() / counts
+    log_masses = gamma.log() + uniform.log() / counts  # a Gamma(α) draw is a Gamma(α + 1) draw times U^(1/α)
     return _normalise(log_masses, pseudo_counts)
 
 # %% ../../nbs/1_core/02_dirichlet_processes.ipynb #posterior

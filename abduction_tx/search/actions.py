@@ -48,7 +48,7 @@ class ActionReader(ABC):
         return self.model.decode(reference + self.update(hypothesis, reference, transform)).flatten(-2).mT
 
     def search(self, examples: Tensor, steps: int = 100, rate: float = 0.3) -> SearchResult:
-        "Eq. 5, on images of triples `[episodes, examples, 3, 3, 32, 32]`."
+        "Gradient search, on images of triples `[episodes, examples, 3, 3, 32, 32]`."
         if examples.ndim != 6 or examples.shape[2] != 3 or not examples.numel():
             raise AbductionError(f"examples must be [episodes, examples, 3, 3, 32, 32], not {list(examples.shape)}")
         inputs = self.model.encode(examples[:, :, :2]).detach()
