@@ -39,7 +39,7 @@ class Encoder(nn.Module):
         for block in self.blocks:
             hidden = block(hidden, tokens.bias, tokens.angles)
         present = tokens.present  # False where a short row was padded; such tokens get a pseudo-count of zero
-        if self.tokens_per_component > 1:
+        if self.tokens_per_component > 1:  # for large grids; in the paper and in `arc-plain` it is 1
             hidden, present = pool_tokens(hidden, present, self.tokens_per_component)
         hidden = self.norm(hidden).unflatten(0, (episodes, -1))
         padding = None if present is None else ~present.unflatten(0, (episodes, -1))
@@ -116,7 +116,7 @@ class AbductionTransformer(EncoderDecoder):
         "The first guess at each episode's rule: H̄ from the posteriors' means."
         return noise_free(self.encode(inputs, outputs), self.config)
 
-
+# %% ../../nbs/1_core/05_abduction_transformer.ipynb #deterministic
 class DeterministicTransformer(EncoderDecoder):
     "The same network with no sampling and no KL."
 

@@ -64,7 +64,7 @@ def adam_direction(gradient: Tensor, moments: Tensor, step: int) -> Tensor:
     first, second = (moments / (1 - _BETA ** (step + 1))).unbind(1)
     return first / (second.sqrt() + 1e-8)
 
-# %% ../../nbs/1_core/06_gradient_search.ipynb #finished
+
 def _finished(probe: _Probe, step: int, config: Descent) -> Tensor:
     "Which episodes need no further step?"
     if step == config.steps:
@@ -75,7 +75,7 @@ def _finished(probe: _Probe, step: int, config: Descent) -> Tensor:
         return probe.fits
     return probe.fits & (probe.losses < config.tolerance)
 
-# %% ../../nbs/1_core/06_gradient_search.ipynb #result
+
 @dataclass(frozen=True)
 class SearchResult:
     "The best hypothesis that a search met, for each episode."
@@ -135,7 +135,7 @@ def gradient_search(
 def search_in_training(
     network: Network, hypothesis: Mixture, inputs: Tensor, outputs: Tensor, steps: int, rate: float, clip: float = 0.0
 ) -> Mixture:
-    "Lines 6 to 8 of Algorithm 1. Each step is a constant, so the loss reaches the encoder but no second order arises."
+    "Algorithm 1's search. Each step is a constant, so the loss reaches the encoder but no second order arises."
     point = _pack(hypothesis)
     for _ in range(steps):
         with torch.enable_grad():

@@ -65,10 +65,8 @@ def taught_by(network: Network, batch: Batch) -> list[Taught]:
     episodes = map(Taught, [hypotheses[[each]] for each in range(len(labels))], batch.inputs, batch.outputs, labels)
     return [each for each in episodes if try_out(network, each.hypothesis, each.inputs[-1:], each.outputs[-1:]).right]
 
-# %% ../../nbs/1_core/09_composing_hypotheses.ipynb #cover
+# %% ../../nbs/1_core/09_composing_hypotheses.ipynb #chances
 _NEIGHBOURS = 20
-_MOST_ENTRIES = 64
-_LEAST_GAIN = 1.5  # episodes: its own, and at least half of another
 
 
 def _chances(network: Network, episodes: list[Taught]) -> Tensor:
@@ -82,10 +80,14 @@ def _chances(network: Network, episodes: list[Taught]) -> Tensor:
         chances[near, place] = (-losses[:, 0]).exp()
     return chances
 
+# %% ../../nbs/1_core/09_composing_hypotheses.ipynb #cover
+_MOST_ENTRIES = 64
+_LEAST_GAIN = 1.5  # episodes: its own, and at least half of another
+
 
 def cover(network: Network, episodes: list[Taught]) -> list[Taught]:
     "A few episodes whose hypotheses answer for all the rest, the most useful first."
-    chances = _chances(network, episodes)
+    chances = _chances(network, episodes)  # pᵢⱼ: [hypotheses, episodes]
     covered = torch.zeros_like(chances[0])  # each episode's best chance so far
     chosen: list[Taught] = []
     while len(chosen) < _MOST_ENTRIES:
@@ -96,15 +98,15 @@ def cover(network: Network, episodes: list[Taught]) -> list[Taught]:
         chosen.append(episodes[best])
     return chosen
 
+# %% ../../nbs/1_core/09_composing_hypotheses.ipynb #library
+EPISODES = 360
+
 
 def different(network: Network, chosen: list[Taught], inputs: Tensor) -> list[Taught]:
     "Of hypotheses that do the same to all these `inputs` [rows, cells], only the first."
     rows = inputs.expand(len(chosen), -1, -1)
     results = network.predict(join([each.hypothesis for each in chosen]), rows, rows.shape[-1]).tolist()
     return [each for place, each in enumerate(chosen) if results[place] not in results[:place]]
-
-# %% ../../nbs/1_core/09_composing_hypotheses.ipynb #library
-EPISODES = 360
 
 
 def can_chain(network: Network, task: Task) -> bool:
