@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from abduction_tx.experiments.variants import COMPONENTS, LADDER
+from abduction_tx.experiments.variants import COMPONENTS, KL_STRENGTHS, LADDER
 
 
 class Cell(NamedTuple):
@@ -17,7 +17,8 @@ class Cell(NamedTuple):
     method: str = "gradient"  # or fine-tune
     steps: int = 100  # 0 for no search
     paper: float | None = None
-    tuned: bool = True  # are its learning rates and its search chosen by trials?
+    tunes_rates: bool = True  # are its learning rates chosen by trials?
+    search_of: str | None = "abduction"  # the variant on which its search is chosen; `None` for the task's own search
 
 
 class Experiment(NamedTuple):
@@ -51,18 +52,24 @@ _PAPER = {  # its accuracies, in the order of those rows
 _TITLES = {"arc": "1-D ARC", "arc-short": "1-D ARC", "sraven-1": "SRAVEN 1%", "sraven-90": "SRAVEN 90%"}
 
 
+def _search_of(variant: str) -> str:
+    "Latent spaces differ in scale, so each gets its own search. These two have the Abduction Transformer's space."
+    return "abduction" if variant in ("no-search", "decoder-only") else variant
+
+
 def _column(table: str, task: str, variants: Sequence[str], split: str = "test", steps: int = 100) -> list[Cell]:
     paper = dict(zip(_ROWS, _PAPER[table], strict=False))
     cells = []
     for variant in variants:
         most = 0 if variant in ("decoder-only", "no-search") else steps
-        cells.append(Cell(_ROWS[variant], _TITLES[task], task, variant, split, steps=most, paper=paper.get(variant)))
+        cell = Cell(_ROWS[variant], _TITLES[task], task, variant, split, steps=most, paper=paper.get(variant))
+        cells.append(cell._replace(search_of=_search_of(variant)))
     return cells
 
 
 def _by_steps(task: str, *more: str) -> list[Cell]:
     return [
-        Cell(f"{_ROWS[variant]}, {_TITLES[task]}", str(steps), task, variant, steps=steps)
+        Cell(f"{_ROWS[variant]}, {_TITLES[task]}", str(steps), task, variant, steps=steps, search_of=variant)
         for variant in ("abduction", "lpn", "deterministic", *more)
         for steps in (0, 1, 3, 10, 30, 100)
     ]
@@ -74,6 +81,31 @@ def _with_and_without_search(variants: dict[str, str]) -> list[Cell]:
         for row, variant in variants.items()
         for column, steps in [("No search", 0), ("Gradient search", 100)]
     ]
+
+
+def _flat(row: str, name: str, steps: int = 100, paper: float | None = None) -> list[Cell]:
+    "A model that is trained until flat, on seen rules and on unseen compositions."
+    variant = f"flat-{name}"
+    seen = Cell(row, "Seen rules", "arc-short", variant, "train", steps=steps, tunes_rates=False, search_of=variant)
+    return [seen, seen._replace(column="Unseen compositions", split="test", paper=paper)]
+
+
+def _claims() -> list[Cell]:
+    paper = dict(zip(_SIX, _PAPER["table-1"], strict=True))
+    cells = []
+    for name in ("abduction", "lpn", "deterministic", "no-kl"):
+        cells += _flat(_ROWS[name], name, paper=paper[name])
+    cells += _flat(_ROWS["no-search"], "abduction", 0, paper["no-search"])
+    cells += _flat(_ROWS["decoder-only"], "decoder-only", 0, paper["decoder-only"])
+    return cells + _flat("Abduction Transformer, element-wise mean", "elementwise")
+
+
+def _kl_strengths() -> list[Cell]:
+    cells = []
+    for name, (label, _) in KL_STRENGTHS.items():
+        seen, unseen = _flat(label, name)
+        cells += [seen, seen._replace(column="Validation", split="validation", steps=30), unseen]
+    return cells
 
 
 _TABLE_2 = _column("table-2-1", "sraven-1", list(_ROWS)) + _column("table-2-90", "sraven-90", list(_ROWS), steps=10)
@@ -93,13 +125,12 @@ _FINE_TUNING = [  # a step that also takes the weights' gradients costs half as 
 _PLAIN_TABLE_1 = _column("table-1", "arc-short", _SIX)
 _PLAIN_TABLE_1.append(Cell("Abduction Transformer, search at test time only", "1-D ARC", "arc-short", "no-search"))
 _LADDER = [
-    Cell(label, column, "arc-short", f"rung-{name}", split, steps=steps, tuned=False)
+    Cell(label, column, "arc-short", f"rung-{name}", split, steps=steps, tunes_rates=False, search_of=None)
     for name, (label, _) in LADDER.items()
     for column, split, steps in [("Seen rules, no search", "train", 0), ("Validation, 30 steps", "validation", 30)]
 ]
 _PATTERN = [
-    Cell(_ROWS[variant], f"{density}, {search}", task, variant, steps=steps, tuned=False)
-    for variant in ("abduction", "lpn")
+    Cell(_ROWS["abduction"], f"{density}, {search}", task, "abduction", steps=steps, tunes_rates=False, search_of=None)
     for task, density in [("pattern", "Density 1"), ("pattern-sparse", "Density 0.5")]
     for steps, search in [(0, "no search"), (100, "100 steps")]
 ]
@@ -117,11 +148,15 @@ DEFAULT_EXPERIMENTS = {
     "fine-tuning": Experiment("searching the hypothesis, against fine-tuning the weights", _FINE_TUNING, one_seed=True),
 }
 EXPERIMENTS = DEFAULT_EXPERIMENTS | {
-    "plain-table-1": Experiment("the plain network and its rivals, on unseen compositions", _PLAIN_TABLE_1, "plain"),
+    "claims": Experiment("the plain network, its baselines and its ablations, trained until flat", _claims(), "plain"),
+    "kl-strength": Experiment("the same from no KL to ten times the paper's", _kl_strengths(), "plain"),
+    "plain-table-1": Experiment(
+        "shorter runs with a search step in training, on unseen rules", _PLAIN_TABLE_1, "plain"
+    ),
     "plain-table-6": Experiment("the same on seen rules", _column("table-6", "arc-short", _SIX, "train"), "plain"),
     "plain-figure-6": Experiment("the same by steps of search", _by_steps("arc-short"), "plain"),
     "ladder": Experiment("from the paper's recipe to ours, one change at a time", _LADDER, "plain", one_seed=True),
-    "pattern": Experiment("the LPN paper's Pattern task, for our network and LPN", _PATTERN),
+    "pattern": Experiment("our network on the LPN paper's Pattern task", _PATTERN),
     "tpr-grid": Experiment("TPR-Attention and its baselines on feature substitution", seeds=5, jobs="tpr_grid:jobs"),
     "pixels": Experiment("the same from pixels, and the search for a hidden action", jobs="pixels:jobs"),
     "outside": Experiment("rows and grids on unread rules and on ARC-AGI-1", jobs="outside:jobs"),

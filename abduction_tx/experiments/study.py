@@ -10,8 +10,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from abduction_tx.errors import AbductionError
 from abduction_tx.evaluation import Evaluation, evaluate, score
+from abduction_tx.experiments.components import component_use
 from abduction_tx.experiments.fine_tuning import fine_tune
 from abduction_tx.experiments.jobs import Job, Settings
 from abduction_tx.experiments.plan import EXPERIMENTS, Cell
@@ -27,7 +30,6 @@ from abduction_tx.training.runs import read_metrics
 EPISODES = 500  # test episodes for each seed
 FEWER_EPISODES = 200  # for Pattern on a CPU
 VALIDATION = 140  # episodes on which the options of a search are chosen
-_OWN_SEARCH = ("lpn", "lpn-sliced", "deterministic", "no-kl")  # the others search as the Abduction Transformer does
 
 
 def _choice(path: Path, key: str, kind: Any) -> Any:
@@ -65,13 +67,23 @@ def _rate_factor(settings: Settings, task: str, arch: str) -> float:
     return _choice(path, "factor", int | float)
 
 
+def _folder(settings: Settings, cell: Cell, seed: int) -> Path:
+    return settings.runs / cell.task / same_model(cell.task, cell.variant, settings.preset) / f"seed-{seed}"
+
+
+def _curve(folder: Path) -> list[float]:
+    "The share of training outputs that were wholly right, in each twentieth of a run."
+    shares = [entry["accuracy"] for entry in read_metrics(folder)]
+    return [round(float(part.mean()), 4) for part in np.array_split(shares, min(20, len(shares)))]
+
+
 @contextmanager
 def _model(settings: Settings, cell: Cell, seed: int) -> Iterator[Model]:
     "A cell's model, trained if need be, and held against other processes."
     variant = same_model(cell.task, cell.variant, settings.preset)
     arch = variants(cell.task, settings.preset)[variant].get("arch", "abduction")
-    factor = _rate_factor(settings, cell.task, arch) if cell.tuned else 1
-    folder = settings.runs / cell.task / variant / f"seed-{seed}"
+    factor = _rate_factor(settings, cell.task, arch) if cell.tunes_rates else 1
+    folder = _folder(settings, cell, seed)
     with locked(folder):
         yield _train(settings, cell.task, variant, folder, factor, seed=seed)
 
@@ -85,7 +97,7 @@ def _score(model: Model, cell: Cell, episodes: int, seed: int, options: dict[str
 
 
 def _try_searches(settings: Settings, model: Model, cell: Cell, path: Path) -> None:
-    "Latent spaces differ in scale, so each model gets its own rate. The task's default wins a tie."
+    "Choose the rate of a model's search on validation episodes. The task's default wins a tie."
     tried: list[dict[str, Any]] = [{"rate": rate} for rate in (0.001, 0.003, 0.0003, 0.01)]
     if cell.method != "fine-tune":
         default = model.solver("gradient").options
@@ -99,7 +111,9 @@ def _try_searches(settings: Settings, model: Model, cell: Cell, path: Path) -> N
 
 
 def _search_options(settings: Settings, cell: Cell) -> dict[str, Any]:
-    variant = cell.variant if cell.variant in _OWN_SEARCH else "abduction"
+    variant = cell.search_of
+    if variant is None or not cell.steps:
+        return {}
     path = settings.results / cell.task / variant / ("fine-tune.json" if cell.method == "fine-tune" else "search.json")
     if not path.exists():
         with _model(settings, cell._replace(variant=variant), 0) as model:
@@ -108,7 +122,7 @@ def _search_options(settings: Settings, cell: Cell) -> dict[str, Any]:
 
 
 def _measure(settings: Settings, cell: Cell, seed: int, path: Path) -> None:
-    options = _search_options(settings, cell) if cell.steps and cell.tuned else {}
+    options = _search_options(settings, cell)
     costly = cell.task.startswith("pattern")
     episodes = FEWER_EPISODES if costly and settings.hardware.torch_device.type == "cpu" else EPISODES
     with _model(settings, cell, seed) as model:
@@ -119,6 +133,9 @@ def _measure(settings: Settings, cell: Cell, seed: int, path: Path) -> None:
             del results["by_rule"]
         search = {"method": cell.method if cell.steps else "none", "steps": cell.steps, **options}
         training = {key: model.info[key] for key in ("recipe", "cost")}
+        training["curve"] = _curve(_folder(settings, cell, seed))
+        if cell.split == "train" and model.network.arch == "abduction":
+            results["components"] = component_use(model, episodes, seed)
         training["parameters"] = sum(weight.numel() for weight in model.network.parameters())
         settings.record(path, results, seed, episodes, search=search, core_seconds=seconds, training=training)
 

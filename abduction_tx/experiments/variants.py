@@ -25,6 +25,28 @@ LADDER: dict[str, tuple[str, Changes]] = {  # from the `paper` preset; each rung
     "delta-0": ("A prior with δ = 0", {"prior_delta": 0.0}),
     "designed": ("Designed tokens", {"plain_tokens": False, "positions": "absolute"}),
 }
+
+_KAPPA, _WIDTH = 33, 48  # on arc-short, where the loss divides Eq. 11 by κ₀, and Eq. 12 by κ₀ times the width
+
+
+def _times_the_papers_kl(factor: float) -> Changes:
+    "Weights that undo that division, against the paper's prior."
+    return {
+        "dirichlet_weight": factor * 0.1 * _KAPPA,
+        "gaussian_weight": factor * 0.001 * _KAPPA * _WIDTH,
+        "prior_delta": 0.0,
+    }
+
+
+KL_STRENGTHS: dict[str, tuple[str, Changes]] = {
+    "no-kl": ("No KL", {"dirichlet_weight": 0.0, "gaussian_weight": 0.0}),
+    "abduction": ("Ours", {}),
+    "tenth-kl": ("A tenth of the paper's", _times_the_papers_kl(0.1)),
+    "paper-kl": ("The paper's", _times_the_papers_kl(1)),
+    "tenfold-kl": ("Ten times the paper's", _times_the_papers_kl(10)),
+    "relu": ("A tenth, with ReLU counts", _times_the_papers_kl(0.1) | {"counts": "relu"}),
+}
+_UNTIL_FLAT = {"steps": 4000, "decay": 0.9}
 _STEPS = {("cpu", "arc"): 4000, ("cpu", "grammar"): 2500}  # shorter than the shipped models' runs
 _AS_IN_THE_PAPER = {"arc-short": {"split": "train-queries", "targets": "queries", "search_steps": 1}}
 
@@ -37,6 +59,14 @@ def _rungs() -> dict[str, Changes]:
         recipe = recipe | changes
         recipes[f"rung-{name}"] = recipe
     return recipes
+
+
+def _until_flat() -> dict[str, Changes]:
+    "The preset itself, with its rivals and its ablations, each trained until it has learned the seen rules."
+    changes = {arch: {"arch": arch} for arch in ARCHITECTURES}
+    changes |= {name: strength for name, (_, strength) in KL_STRENGTHS.items()}
+    changes["elementwise"] = {"mean": "elementwise"}
+    return {f"flat-{name}": own | _UNTIL_FLAT for name, own in changes.items()}
 
 
 def _questions(recipe: Recipe, steps: int) -> dict[str, Changes]:
@@ -59,7 +89,7 @@ def variants(task: str, preset: str) -> dict[str, Changes]:
     rivals["no-kl"] = common | {"dirichlet_weight": 0.0, "gaussian_weight": 0.0}
     rivals["no-search"] = common | {"search_steps": 0}
     if task == "arc-short":
-        return rivals | _rungs()
+        return rivals | _rungs() | _until_flat()
     return rivals | _questions(recipe, steps // 2 if preset == "cpu" else steps)  # compared only with each other
 
 
