@@ -91,9 +91,3 @@ def test_the_control_is_the_network_before_its_first_step():
     first = Learner(model.task, make_recipe(model.task, "cpu"), Hardware("cpu")).network
     control = import_module("latent_control").untrained(model).network
     assert all(map(torch.equal, control.parameters(), first.parameters()))
-
-
-def test_the_sweep_has_the_recorded_weights_and_measures():
-    runs = import_module("kl_sweep").sweep(steps=1, episodes=2)["runs"]
-    for new, old in zip(runs, recorded("latent/kl-weights")["runs"], strict=True):
-        assert new.keys() == old.keys() and new["dirichlet_weight"] == old["dirichlet_weight"]

@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 from statistics import fmean
 
+import numpy as np
 import pytest
 import torch
 from filelock import FileLock
@@ -13,6 +14,7 @@ from filelock import FileLock
 from abduction_tx import AbductionError, Episode, Pair, get_task, load
 from abduction_tx.cli import main
 from abduction_tx.experiments import outside, study
+from abduction_tx.experiments.components import effective_number
 from abduction_tx.experiments.fine_tuning import fine_tune
 from abduction_tx.experiments.jobs import Settings, missing, run_jobs
 from abduction_tx.experiments.plan import DEFAULT_EXPERIMENTS, EXPERIMENTS
@@ -20,10 +22,13 @@ from abduction_tx.experiments.summary import summarise
 from abduction_tx.experiments.variants import same_model, variants
 from abduction_tx.hardware import Hardware
 from abduction_tx.models.registry import build_network
+from abduction_tx.nvib.dirichlet import MASKED
+from abduction_tx.nvib.kl import dirichlet_kl, gaussian_kl
 from abduction_tx.records import read_record, results_folder
 from abduction_tx.sources import upgrade_recipe
 from abduction_tx.storage import LOCK_FILE
 from abduction_tx.training import recipes
+from abduction_tx.training.loss import Objective
 
 PUBLISHED = results_folder() / "reproduce"
 STUDIES = [name for name, experiment in EXPERIMENTS.items() if experiment.cells]
@@ -136,10 +141,9 @@ def test_published_summaries_are_whole_and_equal_their_records(name, published):
             used = upgrade_recipe(record["budget"]["training"]["recipe"])  # older records lack newer fields
             assert {key for key, value in planned.flat().items() if used[key] != value} <= {"rate", "muon_rate"}
             trials = settings.results / cell.task.replace("sraven-1", "sraven-90") / used["arch"] / "rates.json"
-            factor = read_record(trials)["results"]["factor"] if cell.tuned else 1
+            factor = read_record(trials)["results"]["factor"] if cell.tunes_rates else 1
             assert used["muon_rate"] == planned.muon_rate * factor
-            if cell.steps and cell.tuned:
-                assert study._search_options(settings, cell).items() <= record["budget"]["search"].items()
+            assert study._search_options(settings, cell).items() <= record["budget"]["search"].items()
 
 
 def test_variants_that_coincide_are_one_model_and_the_ladder_arrives_at_the_plain_preset():
@@ -147,6 +151,22 @@ def test_variants_that_coincide_are_one_model_and_the_ladder_arrives_at_the_plai
     assert [same_model("arc", "no-search", preset) for preset in ("cpu", "paper")] == ["abduction", "no-search"]
     task, arrived = get_task("arc-short"), variants("arc-short", "plain")["rung-softplus"]
     assert recipes.make_recipe(task, **arrived) == recipes.make_recipe(task, "plain", steps=arrived["steps"])
+
+
+def test_the_papers_strength_gives_equations_10_to_12_as_they_are_written():
+    task = get_task("arc-short")
+    recipe = recipes.make_recipe(task, "plain", **variants("arc-short", "plain")["flat-paper-kl"])
+    network = build_network(task, recipe.model)
+    batch = task.sample(2, "train", np.random.default_rng(0))
+    with_kl, without = (Objective(network, recipe)(batch, kl_factor)[0] for kl_factor in (1.0, 0.0))
+    posterior = network.encode(batch.inputs, batch.outputs)
+    written = 0.1 * dirichlet_kl(posterior) + 0.001 * gaussian_kl(posterior)
+    assert (with_kl - without).item() == pytest.approx(written.mean().item(), rel=1e-4)
+
+
+def test_the_effective_number_counts_equal_weights_and_ignores_masked_ones():
+    log_weights = torch.tensor([[-2.0, -2.0, -2.0, MASKED], [0.0, MASKED, MASKED, MASKED]])
+    assert effective_number(log_weights).tolist() == pytest.approx([3, 1])
 
 
 @pytest.mark.parametrize("preset", ["quick", "paper"])

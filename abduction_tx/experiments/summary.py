@@ -18,7 +18,7 @@ def _figure(cell: Cell, records: list[dict[str, Any]]) -> dict[str, Any]:
     "The standard error is over seeds. With one seed it can only be over test episodes."
     scores = [float(record["results"]["accuracy"]) for record in records]
     trainings = [record["budget"]["training"] for record in records]
-    return {
+    figure = {
         "accuracy": fmean(scores),
         "standard_error": stdev(scores) / len(scores) ** 0.5 if scores[1:] else records[0]["results"]["standard_error"],
         "seeds": scores,
@@ -29,6 +29,13 @@ def _figure(cell: Cell, records: list[dict[str, Any]]) -> dict[str, Any]:
         "training_core_minutes": round(fmean(training["cost"]["core_seconds"] for training in trainings) / 60, 1),
         "test_core_seconds": round(fmean(record["budget"]["core_seconds"] for record in records), 1),
     }
+    if "curve" in trainings[0]:
+        curves = [training["curve"] for training in trainings]
+        figure["curve"] = [fmean(shares) for shares in zip(*curves, strict=True)]
+    if "components" in records[0]["results"]:
+        uses = [record["results"]["components"] for record in records]
+        figure["components"] = {name: fmean(use[name] for use in uses) for name in uses[0]}
+    return figure
 
 
 def summarise(settings: Settings) -> Summary:
