@@ -108,6 +108,7 @@ def _kl_strengths() -> list[Cell]:
     return cells
 
 
+_KL_LONGER = [cell._replace(search_of="flat-paper-kl") for cell in _flat("The paper's, longer", "paper-kl-longer")]
 _TABLE_2 = _column("table-2-1", "sraven-1", list(_ROWS)) + _column("table-2-90", "sraven-90", list(_ROWS), steps=10)
 _TABLE_7 = _column("table-7", "sraven-90", ["abduction", "lpn", "lpn-sliced"], "train")
 _FIGURE_3 = [
@@ -150,6 +151,7 @@ DEFAULT_EXPERIMENTS = {
 EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "claims": Experiment("the plain network, its baselines and its ablations, trained until flat", _claims(), "plain"),
     "kl-strength": Experiment("the same from no KL to ten times the paper's", _kl_strengths(), "plain"),
+    "kl-longer": Experiment("the paper's KL, trained three times as long", _KL_LONGER, "plain", one_seed=True),
     "plain-table-1": Experiment(
         "shorter runs with a search step in training, on unseen rules", _PLAIN_TABLE_1, "plain"
     ),

@@ -66,7 +66,8 @@ def _until_flat() -> dict[str, Changes]:
     changes = {arch: {"arch": arch} for arch in ARCHITECTURES}
     changes |= {name: strength for name, (_, strength) in KL_STRENGTHS.items()}
     changes["elementwise"] = {"mean": "elementwise"}
-    return {f"flat-{name}": own | _UNTIL_FLAT for name, own in changes.items()}
+    changes["paper-kl-longer"] = changes["paper-kl"] | {"steps": 12000}  # a strong KL slows learning
+    return {f"flat-{name}": _UNTIL_FLAT | own for name, own in changes.items()}
 
 
 def _questions(recipe: Recipe, steps: int) -> dict[str, Changes]:
