@@ -60,7 +60,7 @@ def headline() -> Table:
 
     rows = [
         row("1-D ARC, seen rules", "arc-plain/train-gradient", papers_figure("table-6", "1-D ARC")),
-        row("Unseen compositions, the paper's search", "arc-plain/test-gradient", papers_figure("table-1", "1-D ARC")),
+        row("Unseen compositions, with gradient search", "arc-plain/test-gradient", papers_figure("table-1", "1-D ARC")),
         row("The same, with our chains of hypotheses", "arc-plain/test-chain"),
         row("Other compositions of two rules, with chains", "arc-plain/unlisted-chain"),
         row("One-row rules that language models invented", "rows/unread"),
@@ -86,15 +86,21 @@ def arc_plain() -> Table:
     return Table("arc-plain", ["Split", *searches.values()], rows)
 
 
-def plain_claims() -> Table:
-    seen = results(f"{PLAIN}/plain-table-6")
+def claims() -> Table:
     rows = []
-    for model, columns in results(f"{PLAIN}/plain-table-1").items():
-        unseen = columns["1-D ARC"]
-        on_seen = SCORE.format(**seen[model]["1-D ARC"]) if model in seen else ""
-        rows.append([model, on_seen, SCORE.format(**unseen), paper(unseen), str(len(unseen["seeds"]))])
-    header = ["Plain tokens, 16 cells", "Seen rules", "Unseen compositions", "The paper's, unseen", "Seeds"]
-    return Table(PLAIN, header, rows)
+    for model, cells in results(f"{PLAIN}/claims").items():
+        seen, unseen = cells["Seen rules"], cells["Unseen compositions"]
+        rows.append([model, SCORE.format(**seen), SCORE.format(**unseen), paper(unseen)])
+    return Table(f"{PLAIN}/claims.json", ["Model", "Seen rules", "Unseen compositions", "The paper's, unseen"], rows)
+
+
+def kl_strength() -> Table:
+    rows = []
+    for strength, cells in results(f"{PLAIN}/kl-strength").items():
+        scores = [SCORE.format(**cell) for cell in cells.values()]
+        rows.append([strength, *scores, f"{cells['Seen rules']['components']['effective']:.1f}"])
+    header = ["KL", "Seen rules", "Validation", "Unseen compositions", "Components"]
+    return Table(f"{PLAIN}/kl-strength.json", header, rows)
 
 
 def arc_designed() -> Table:
@@ -218,7 +224,8 @@ def own_files() -> Table:
 TABLES: dict[str, Callable[[], Table]] = {
     "headline": headline,
     "arc-plain": arc_plain,
-    "plain-claims": plain_claims,
+    "claims": claims,
+    "kl-strength": kl_strength,
     "arc-designed": arc_designed,
     "other-tasks": other_tasks,
     "outside": outside,

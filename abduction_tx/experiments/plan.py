@@ -152,9 +152,7 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "claims": Experiment("the plain network, its baselines and its ablations, trained until flat", _claims(), "plain"),
     "kl-strength": Experiment("the same from no KL to ten times the paper's", _kl_strengths(), "plain"),
     "kl-longer": Experiment("the paper's KL, trained three times as long", _KL_LONGER, "plain", one_seed=True),
-    "plain-table-1": Experiment(
-        "shorter runs with a search step in training, on unseen rules", _PLAIN_TABLE_1, "plain"
-    ),
+    "plain-table-1": Experiment("shorter runs that search in training, on unseen rules", _PLAIN_TABLE_1, "plain"),
     "plain-table-6": Experiment("the same on seen rules", _column("table-6", "arc-short", _SIX, "train"), "plain"),
     "plain-figure-6": Experiment("the same by steps of search", _by_steps("arc-short"), "plain"),
     "ladder": Experiment("from the paper's recipe to ours, one change at a time", _LADDER, "plain", one_seed=True),
