@@ -55,7 +55,6 @@ if __name__ == "__main__":
     folder = results_folder(__doc__) / TASK
     paper = train_to(0.6, "paper")  # a little further, to be scored as a model is
     evaluate(paper, "train", 500, "none", record=folder / "paper-train-none.json")
-    evaluate(paper, "train", 500, "gradient", record=folder / "paper-train-gradient.json", steps=30)
     histories = {preset: read_metrics(train_to(GOAL, preset)) for preset in RUNNERS}
     results = {preset: timed(preset, history) for preset, history in histories.items()}
     budget: dict[str, Any] = {"goal": GOAL, "precision": str(CPU.dtype).removeprefix("torch."), **RUNNERS}

@@ -60,7 +60,7 @@ def headline() -> Table:
 
     rows = [
         row("1-D ARC, seen rules", "arc-plain/train-gradient", papers_figure("table-6", "1-D ARC")),
-        row("Unseen compositions, with gradient search", "arc-plain/test-gradient", papers_figure("table-1", "1-D ARC")),
+        row("Unseen compositions, gradient search", "arc-plain/test-gradient", papers_figure("table-1", "1-D ARC")),
         row("The same, with our chains of hypotheses", "arc-plain/test-chain"),
         row("Other compositions of two rules, with chains", "arc-plain/unlisted-chain"),
         row("One-row rules that language models invented", "rows/unread"),

@@ -63,7 +63,7 @@ def _rungs() -> dict[str, Changes]:
 
 def _until_flat() -> dict[str, Changes]:
     "The preset itself, with its rivals and its ablations, each trained until it has learned the seen rules."
-    changes = {arch: {"arch": arch} for arch in ARCHITECTURES}
+    changes: dict[str, Changes] = {arch: {"arch": arch} for arch in ARCHITECTURES}
     changes |= {name: strength for name, (_, strength) in KL_STRENGTHS.items()}
     changes["elementwise"] = {"mean": "elementwise"}
     changes["paper-kl-longer"] = changes["paper-kl"] | {"steps": 12000}  # a strong KL slows learning
