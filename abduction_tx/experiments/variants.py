@@ -66,7 +66,8 @@ def _until_flat() -> dict[str, Changes]:
     changes: dict[str, Changes] = {arch: {"arch": arch} for arch in ARCHITECTURES}
     changes |= {name: strength for name, (_, strength) in KL_STRENGTHS.items()}
     changes["elementwise"] = {"mean": "elementwise"}
-    changes["paper-kl-longer"] = changes["paper-kl"] | {"steps": 12000}  # a strong KL slows learning
+    changes["paper-kl-longer"] = changes["paper-kl"] | {"steps": 12000}  # these two learn more slowly
+    changes["lpn-longer"] = changes["lpn"] | {"steps": 8000}
     return {f"flat-{name}": _UNTIL_FLAT | own for name, own in changes.items()}
 
 
