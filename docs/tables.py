@@ -88,10 +88,10 @@ def arc_plain() -> Table:
 
 def claims() -> Table:
     rows = []
-    for model, cells in results(f"{PLAIN}/claims").items():
+    for model, cells in (results(f"{PLAIN}/claims") | results(f"{PLAIN}/lpn-longer")).items():
         seen, unseen = cells["Seen rules"], cells["Unseen compositions"]
         rows.append([model, SCORE.format(**seen), SCORE.format(**unseen), paper(unseen)])
-    return Table(f"{PLAIN}/claims.json", ["Model", "Seen rules", "Unseen compositions", "The paper's, unseen"], rows)
+    return Table(PLAIN, ["Model", "Seen rules", "Unseen compositions", "The paper's, unseen"], rows)
 
 
 def kl_strength() -> Table:

@@ -109,7 +109,7 @@ def _kl_strengths() -> list[Cell]:
 
 
 _KL_LONGER = [cell._replace(search_of="flat-paper-kl") for cell in _flat("The paper's, longer", "paper-kl-longer")]
-_LPN_LONGER = [cell._replace(search_of="flat-lpn") for cell in _flat("LPN, longer", "lpn-longer")]
+_LPN_LONGER = [cell._replace(search_of="flat-lpn") for cell in _flat("LPN, trained twice as long", "lpn-longer")]
 _TABLE_2 = _column("table-2-1", "sraven-1", list(_ROWS)) + _column("table-2-90", "sraven-90", list(_ROWS), steps=10)
 _TABLE_7 = _column("table-7", "sraven-90", ["abduction", "lpn", "lpn-sliced"], "train")
 _FIGURE_3 = [
@@ -153,7 +153,7 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "claims": Experiment("the plain network, its baselines and its ablations, trained until flat", _claims(), "plain"),
     "kl-strength": Experiment("the same from no KL to ten times the paper's", _kl_strengths(), "plain"),
     "kl-longer": Experiment("the paper's KL, trained three times as long", _KL_LONGER, "plain", one_seed=True),
-    "lpn-longer": Experiment("the LPN, trained twice as long", _LPN_LONGER, "plain", one_seed=True),
+    "lpn-longer": Experiment("the LPN, trained twice as long", _LPN_LONGER, "plain"),
     "plain-table-1": Experiment("shorter runs that search in training, on unseen rules", _PLAIN_TABLE_1, "plain"),
     "plain-table-6": Experiment("the same on seen rules", _column("table-6", "arc-short", _SIX, "train"), "plain"),
     "plain-figure-6": Experiment("the same by steps of search", _by_steps("arc-short"), "plain"),
