@@ -52,18 +52,13 @@ _PAPER = {  # its accuracies, in the order of those rows
 _TITLES = {"arc": "1-D ARC", "arc-short": "1-D ARC", "sraven-1": "SRAVEN 1%", "sraven-90": "SRAVEN 90%"}
 
 
-def _search_of(variant: str) -> str:
-    "Latent spaces differ in scale, so each gets its own search. These two have the Abduction Transformer's space."
-    return "abduction" if variant in ("no-search", "decoder-only") else variant
-
-
 def _column(table: str, task: str, variants: Sequence[str], split: str = "test", steps: int = 100) -> list[Cell]:
     paper = dict(zip(_ROWS, _PAPER[table], strict=False))
     cells = []
     for variant in variants:
         most = 0 if variant in ("decoder-only", "no-search") else steps
         cell = Cell(_ROWS[variant], _TITLES[task], task, variant, split, steps=most, paper=paper.get(variant))
-        cells.append(cell._replace(search_of=_search_of(variant)))
+        cells.append(cell._replace(search_of=variant))
     return cells
 
 
