@@ -14,7 +14,7 @@ from filelock import FileLock
 from abduction_tx import AbductionError, Episode, Pair, get_task, load
 from abduction_tx.cli import main
 from abduction_tx.experiments import outside, study
-from abduction_tx.experiments.components import effective_number
+from abduction_tx.experiments.components import component_use, effective_number
 from abduction_tx.experiments.fine_tuning import fine_tune
 from abduction_tx.experiments.jobs import Settings, missing, run_jobs
 from abduction_tx.experiments.plan import DEFAULT_EXPERIMENTS, EXPERIMENTS
@@ -162,6 +162,11 @@ def test_the_papers_strength_gives_equations_10_to_12_as_they_are_written():
     posterior = network.encode(batch.inputs, batch.outputs)
     written = 0.1 * dirichlet_kl(posterior) + 0.001 * gaussian_kl(posterior)
     assert (with_kl - without).item() == pytest.approx(written.mean().item(), rel=1e-4)
+
+
+def test_a_task_with_no_rules_of_two_steps_records_only_numbers():
+    use = component_use(load("sraven-90"), episodes=2, seed=0)
+    assert "effective_for_two_steps" not in use and np.isfinite(list(use.values())).all()
 
 
 def test_the_effective_number_counts_equal_weights_and_ignores_masked_ones():

@@ -32,4 +32,5 @@ def component_use(model: Model, episodes: int, seed: int) -> dict[str, float]:
         "dirichlet_kl": dirichlet_kl(posterior),  # Eq. 11 as it is written, with δ = 0
         "gaussian_kl": gaussian_kl(posterior),
     }
-    return {name: round(float(values.float().mean()), 4) for name, values in by_pair.items()}
+    measured = {name: values for name, values in by_pair.items() if values.numel()}  # a task may lack two-step rules
+    return {name: round(float(values.float().mean()), 4) for name, values in measured.items()}

@@ -34,7 +34,7 @@ def _figure(cell: Cell, records: list[dict[str, Any]]) -> dict[str, Any]:
         figure["curve"] = [fmean(shares) for shares in zip(*curves, strict=True)]
     if "components" in records[0]["results"]:
         uses = [record["results"]["components"] for record in records]
-        figure["components"] = {name: fmean(use[name] for use in uses) for name in uses[0]}
+        figure["components"] = {name: fmean(use[name] for use in uses if name in use) for name in uses[0]}
     return figure
 
 
