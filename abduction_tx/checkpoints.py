@@ -200,7 +200,8 @@ def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     tensors = dict(checkpoint.network.state_dict())
     if (library := checkpoint.library) is not None:
         description["library"] = {"names": library.names}
-        tensors |= zip(_LIBRARY_TENSORS, (library.hypotheses.vectors, library.hypotheses.log_weights), strict=True)
+        hypotheses = library.hypotheses.to(next(checkpoint.network.parameters()).dtype)
+        tensors |= zip(_LIBRARY_TENSORS, (hypotheses.vectors, hypotheses.log_weights), strict=True)
     _write_files(folder, description, tensors)
 
 

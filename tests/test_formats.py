@@ -294,3 +294,14 @@ def test_a_new_calibration_is_sealed_beside_the_same_weights(tmp_path, original)
     edit(folder, calibration={"odds": 3.0})
     with pytest.raises(AbductionError, match="its calibration has been changed"):
         load(folder)
+
+
+def test_a_network_in_float16_is_saved_in_half_the_room_with_its_library(tmp_path):
+    model = load("arc-short")
+    model.save(tmp_path / "whole")
+    model.network.half()
+    model.save(tmp_path / "half")
+    whole, half = ((tmp_path / name / "weights.safetensors").stat().st_size for name in ("whole", "half"))
+    assert half < 0.52 * whole
+    (puzzle,) = model.task.draw(1, "train")
+    assert load(tmp_path / "half").solve(puzzle).predictions == (puzzle.queries[0].output,)
