@@ -11,18 +11,19 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from torch import Tensor
 
 from abduction_tx.episodes import Episode, Pair
 from abduction_tx.errors import AbductionError
 from abduction_tx.experiments.jobs import Job, Settings
 from abduction_tx.io.files import read_episodes
 from abduction_tx.marking import Mark, add_up, mark_episodes
+from abduction_tx.models.abduction import token_losses
 from abduction_tx.solving import Model, load
 from abduction_tx.sources import training_budget
 from abduction_tx.storage import shipped_folder
+from abduction_tx.tasks.base import Batch
 from abduction_tx.training.loop import train
-from abduction_tx.training.loss import METRICS, Objective
-from abduction_tx.training.recipes import Recipe
 
 
 def invented(part: Literal["study", "tuning", "unread", "grid-study", "grid-tuning"]) -> list[Episode]:
@@ -80,13 +81,20 @@ def jobs(settings: Settings) -> Iterator[Job]:
     yield job("grids/arc-large.json", "grids", [task for task in arc if not is_small(task)], search="none")
 
 
+def guess_losses(model: Model, batch: Batch) -> Tensor:
+    "−log p of each cell of the true answers, under the first guess: [episodes, queries, cells]."
+    batch = batch.to(model.device)
+    hypothesis = model.network.hypothesise(*batch.shown())
+    inputs, answers = batch.inputs[:, batch.examples :], batch.outputs[:, batch.examples :]
+    return token_losses(model.network.decode(hypothesis, inputs, answers), answers)
+
+
 def _score_guesses(settings: Settings, make_model: Callable[[], Model], episodes: list[Episode], path: Path) -> None:
     "Record the share that is right, and the loss in nats on each true answer, which still tells when few are."
     model = make_model()
     score = add_up(mark_episodes(model, episodes, "none", views=1))
-    objective = Objective(model.checkpoint.network, Recipe(targets="queries"))
-    batches = [model.task.encode(episode).to(model.device) for episode in episodes]
-    losses = [round(objective(batch, kl_factor=0.0)[METRICS.index("loss")].item(), 2) for batch in batches]
+    batches = map(model.task.encode, episodes)
+    losses = [round(guess_losses(model, batch).sum(-1).mean().item(), 2) for batch in batches]
     results = {"episodes": score.episodes, "accuracy": score.accuracy, "standard_error": score.standard_error}
     settings.record(path, results | {"losses": losses}, 0, len(episodes), training=training_budget(model.info))
 
