@@ -221,6 +221,20 @@ def own_files() -> Table:
     return Table("own-files", ["Measurement", "Result"], rows)
 
 
+def loss_and_time(record: str) -> str:
+    minutes = read_record(record)["budget"]["training"]["cost"]["core_seconds"] / 60
+    return f"{results(record)['loss']:.3f} in {minutes:.0f} min"
+
+
+def sizes() -> Table:
+    labels = {"small": "96, with 3 + 4", "deep": "96, with 4 + 6", "wide": "128, with 2 + 4"}
+    rows = []
+    for size, label in labels.items():
+        records = [f"sizes/{task}-{size}" for task in ("rows", "grids")]
+        rows.append([label, f"{results(records[0])['parameters']:,}", *map(loss_and_time, records)])
+    return Table("sizes", ["Width, with encoder + decoder layers", "Parameters", "`rows`", "`grids`"], rows)
+
+
 TABLES: dict[str, Callable[[], Table]] = {
     "headline": headline,
     "arc-plain": arc_plain,
@@ -230,6 +244,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "other-tasks": other_tasks,
     "outside": outside,
     "own-files": own_files,
+    "sizes": sizes,
     "tpr": tpr,
     "speed": speed,
 }

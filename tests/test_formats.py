@@ -19,6 +19,7 @@ from abduction_tx import AbductionError, Hardware, get_task, load, train
 from abduction_tx.checkpoints import model_folder, set_calibration
 from abduction_tx.io.files import read_episodes
 from abduction_tx.records import read_record
+from abduction_tx.tasks.registry import SHIPPED_MODELS
 from abduction_tx.training.recipes import Recipe
 from abduction_tx.training.runs import read_metrics
 from abduction_tx.viz import plot_metrics
@@ -305,3 +306,8 @@ def test_a_network_in_float16_is_saved_in_half_the_room_with_its_library(tmp_pat
     assert half < 0.52 * whole
     (puzzle,) = model.task.draw(1, "train")
     assert load(tmp_path / "half").solve(puzzle).predictions == (puzzle.queries[0].output,)
+
+
+@pytest.mark.parametrize("name", SHIPPED_MODELS)
+def test_a_shipped_model_is_under_4_mb(name):
+    assert sum(path.stat().st_size for path in model_folder(name).iterdir()) < 4_000_000

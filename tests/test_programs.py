@@ -262,8 +262,8 @@ def test_a_half_finished_run_of_the_first_release_goes_on(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["rows", "grids"])
-def test_the_long_preset_is_small_enough_to_ship(name):
+def test_the_long_preset_and_48_hypotheses_are_small_enough_to_ship(name):
     task = get_task(name)
     network = Learner(task, make_recipe(task, "long"), CPU).network
-    largest_library = 64 * 96 * 97  # hypotheses, components, and a vector and a weight for each
-    assert 2 * (sum(weight.numel() for weight in network.parameters()) + largest_library) < 3.95e6  # in float16
+    library = 48 * 96 * (network.config.width + 1)  # hypotheses, components, and a vector and a weight for each
+    assert 2 * (sum(weight.numel() for weight in network.parameters()) + library) < 3.95e6  # in float16

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from abduction_tx import AbductionError, Episode, Pair, get_task, load
 from abduction_tx.cli import main
-from abduction_tx.experiments import outside, study
+from abduction_tx.experiments import outside, sizes, study
 from abduction_tx.experiments.components import component_use, effective_number
 from abduction_tx.experiments.fine_tuning import fine_tune
 from abduction_tx.experiments.jobs import Settings, missing, run_jobs
@@ -203,6 +203,18 @@ def test_a_score_on_outside_puzzles_is_the_networks_own_and_names_no_puzzle(tmp_
     (path,) = run_jobs([job for job in jobs if job.path.stem == "unread-one-view"])
     results = read_record(path)["results"]
     assert results["right"] == [0, 1] and len(results["confidence"]) == 2 and "by_rule" not in results
+
+
+def test_every_size_is_trained_for_the_same_episodes(tmp_path, monkeypatch):
+    tiny = {"width": 16, "hidden": 16, "encoder_layers": 1, "decoder_layers": 1, "batch_size": 2}
+    monkeypatch.setattr(sizes, "_SIZES", {"narrow": tiny, "wide": tiny | {"width": 32}})
+    monkeypatch.setattr(sizes, "_STEPS", {"rows": 2})
+    monkeypatch.setattr(sizes, "_BATCHES", 2)
+    jobs = sizes.jobs(Settings("sizes", tmp_path, tmp_path, hardware=Hardware("cpu")))
+    narrow, wide = (read_record(path) for path in run_jobs(list(jobs)))
+    assert narrow["budget"]["training"]["cost"]["episodes"] == wide["budget"]["training"]["cost"]["episodes"]
+    assert narrow["results"]["parameters"] < wide["results"]["parameters"]
+    assert narrow["results"]["loss"] != wide["results"]["loss"]
 
 
 def test_a_task_is_small_if_every_grid_is_within_12_by_12():

@@ -158,6 +158,7 @@ EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "pixels": Experiment("the same from pixels, and the search for a hidden action", jobs="pixels:jobs"),
     "outside": Experiment("rows and grids on unread rules and on ARC-AGI-1", jobs="outside:jobs"),
     "language": Experiment("short runs on random programs, on the tuning puzzles", jobs="outside:language_jobs"),
+    "sizes": Experiment("short runs of the long preset, for three shapes of network", jobs="sizes:jobs"),
     "symbols": Experiment("the default models on puzzles in letters, words and numbers", jobs="any_symbols:jobs"),
     "libraries": Experiment("choose the plain models' libraries, as training does", jobs="calibration:library_jobs"),
     "confidence": Experiment("fit each shipped model's confidence, and store it in the model", jobs="calibration:jobs"),

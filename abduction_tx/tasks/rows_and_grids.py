@@ -12,11 +12,11 @@ from abduction_tx.tasks.named_steps import NAMED_STEPS
 _LOSS = {"cross_entropy": "summed", "dirichlet_weight": 0.1, "gaussian_weight": 0.001, "prior_delta": 1.0}
 _SMALL = {"positions": "relative", "encoder_layers": 2, "batch_size": 24} | _LOSS
 _MEDIUM = _SMALL | {"width": 96, "hidden": 192, "encoder_layers": 3, "decoder_layers": 4}
-_DEEPER = _MEDIUM | {"hidden": 224, "encoder_layers": 4, "decoder_layers": 6}
+_WIDE = _SMALL | {"width": 128, "hidden": 256, "encoder_layers": 2, "decoder_layers": 4}  # see `reproduce sizes`
 _LARGE = _SMALL | {"width": 128, "hidden": 256, "encoder_layers": 4, "decoder_layers": 5}
 _AN_HOUR = {"rate": 0.003, "muon_rate": 0.006, "warmup": 100, "decay": 0.5, "weight_decay": 0.02, "kl_ramp": 0.2}
 _LONG_RUN = {"rate": 0.003, "muon_rate": 0.01, "warmup": 200, "decay": 0.5, "weight_decay": 0.04}
-_TEN_HOURS = _AN_HOUR | {"warmup": 300, "kl_ramp": 0.05}
+_TEN_HOURS = _AN_HOUR | {"warmup": 300, "decay": 0.8, "kl_ramp": 0.05}
 _FULL_SIZE = {"width": 256, "heads": 8, "hidden": 768, "encoder_layers": 6, "decoder_layers": 10, "split": "all-sizes"}
 _SEARCH = {"method": "noisy", "hold_out": True}
 
@@ -46,7 +46,7 @@ class Rows(_Programs):
     presets: dict[str, dict[str, Any]] = {
         "quick": _SMALL,
         "cpu": _MEDIUM | _AN_HOUR | {"heads": 6, "steps": 14000, "batch_size": 32},
-        "long": _DEEPER | _TEN_HOURS | {"heads": 6, "steps": 65000, "batch_size": 32},
+        "long": _WIDE | _TEN_HOURS | {"heads": 8, "steps": 70000, "batch_size": 32},
         "gpu": _LARGE | _LONG_RUN | {"heads": 8, "steps": 12000, "batch_size": 384},
     }
 
@@ -64,7 +64,7 @@ class Grids(_Programs, GridCanvas):
     presets: dict[str, dict[str, Any]] = {
         "quick": _SMALL,
         "cpu": _MEDIUM | _AN_HOUR | {"heads": 3, "steps": 11000},
-        "long": _DEEPER | _TEN_HOURS | {"heads": 3, "steps": 35000},
+        "long": _WIDE | _TEN_HOURS | {"heads": 4, "steps": 35000},
         "gpu": _LARGE | _LONG_RUN | {"heads": 4, "steps": 12000, "batch_size": 192},
         "full-arc": _LARGE | _LONG_RUN | _FULL_SIZE | {"steps": 200000, "batch_size": 256, "muon_rate": 0.002},
     }
