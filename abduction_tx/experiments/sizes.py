@@ -1,4 +1,4 @@
-"""`reproduce sizes`: which network learns the random programs best, of those that can be shipped?"""
+"""`reproduce sizes`: short runs on the random programs, for three networks that are small enough to ship."""
 
 from collections.abc import Iterator
 from functools import partial
