@@ -111,7 +111,7 @@ class Model:
         save_checkpoint(self.checkpoint, folder)
 
     def __repr__(self) -> str:
-        return f"Model({self.task.name!r}, {sum(p.numel() for p in self.network.parameters()):,} parameters)"
+        return f"Model({self.task.name!r}, {self.network.parameter_count():,} parameters)"
 
 
 @torch.inference_mode(False)  # weights that were made in inference mode could not be searched through

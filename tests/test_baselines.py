@@ -25,10 +25,6 @@ def network(task, arch, preset="cpu", **changes):
     return build_network(get_task(task), make_recipe(get_task(task), preset, arch=arch, **changes).model)
 
 
-def size(network):
-    return sum(weight.numel() for weight in network.parameters())
-
-
 def sample(task):
     return Learner(get_task(task), make_recipe(get_task(task), "cpu", **TINY)).parts[0][0]
 
@@ -37,7 +33,8 @@ def sample(task):
 @pytest.mark.parametrize(("task", "arch"), CASES)
 def test_sizes_are_within_15_percent_of_ours(task, arch, preset):
     if (arch, preset) != ("lpn-sliced", "paper"):
-        assert size(network(task, arch, preset)) == pytest.approx(size(network(task, "abduction", preset)), rel=0.15)
+        ours = network(task, "abduction", preset).parameter_count()
+        assert network(task, arch, preset).parameter_count() == pytest.approx(ours, rel=0.15)
     else:
         with pytest.raises(AbductionError, match="fixed places"):
             network(task, arch, preset)
@@ -57,7 +54,7 @@ def test_sizes_are_within_15_percent_of_ours(task, arch, preset):
 def test_paper_sizes_follow_tables_3_and_5(task, arch, layers, parameters):
     built = network(task, arch, "paper")
     assert (built.config.encoder_layers, len(built.blocks)) == layers
-    assert size(built) == pytest.approx(parameters, rel=0.035)
+    assert built.parameter_count() == pytest.approx(parameters, rel=0.035)
 
 
 @pytest.mark.parametrize(("task", "arch"), CASES)

@@ -266,4 +266,4 @@ def test_the_long_preset_and_48_hypotheses_are_small_enough_to_ship(name):
     task = get_task(name)
     network = Learner(task, make_recipe(task, "long"), CPU).network
     library = 48 * 96 * (network.config.width + 1)  # hypotheses, components, and a vector and a weight for each
-    assert 2 * (sum(weight.numel() for weight in network.parameters()) + library) < 3.95e6  # in float16
+    assert 2 * (network.parameter_count() + library) < 3.95e6  # in float16

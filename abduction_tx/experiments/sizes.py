@@ -37,7 +37,7 @@ def _try_size(settings: Settings, task: str, size: str, path: Path) -> None:
     shape = _SIZES[size] | {"heads": _SIZES[size]["width"] // _HEAD_SIZES[task]}
     changes: dict[str, Any] = shape | {"steps": _STEPS[task], "warmup": 100}
     model = train(task, settings.runs / task / size, "long", hardware=settings.hardware, **changes)
-    results = {"loss": _validation_loss(model), "parameters": sum(each.numel() for each in model.network.parameters())}
+    results = {"loss": _validation_loss(model), "parameters": model.network.parameter_count()}
     settings.record(path, results, 0, _BATCHES, training=training_budget(model.info))
 
 

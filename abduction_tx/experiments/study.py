@@ -136,7 +136,7 @@ def _measure(settings: Settings, cell: Cell, seed: int, path: Path) -> None:
         training["curve"] = _curve(_folder(settings, cell, seed))
         if cell.split == "train" and model.network.arch == "abduction":
             results["components"] = component_use(model, episodes, seed)
-        training["parameters"] = sum(weight.numel() for weight in model.network.parameters())
+        training["parameters"] = model.network.parameter_count()
         settings.record(path, results, seed, episodes, search=search, core_seconds=seconds, training=training)
 
 

@@ -51,6 +51,9 @@ class Network(nn.Module, ABC):
         long = task.input_length + task.output_length > 64
         self.fuses_well = unbiased and long  # is the fused kernel the quicker one even on a CPU, in float32?
 
+    def parameter_count(self) -> int:
+        return sum(weight.numel() for weight in self.parameters())
+
     @classmethod
     def matched(cls, preset: dict[str, Any]) -> dict[str, Any]:
         "What this architecture changes in the Abduction Transformer's `preset`, to be a fair rival."
