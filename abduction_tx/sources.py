@@ -22,6 +22,12 @@ ADDED_FIELDS: dict[str, Any] = {
     "search_clip": 0.0,
 }
 
+# Models that an earlier release shipped under these names, by their checksums. Stored runs may have begun with them.
+REPLACED_MODELS = {
+    "8ed07dfc4f4ce3761f4daba317806e38859c73a0f3a4d20ce3d0fe754f4ce462": "rows",
+    "6bd923fe2246953a1f57c784b7bfe6776f06ebeb403ea42c9b247fc206b41ad4": "grids",
+}
+
 
 def upgrade_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
     return ADDED_FIELDS | recipe

@@ -20,6 +20,7 @@ import torch
 from abduction_tx import AbductionError, Episode, Hardware, Pair, evaluate, get_task, load, train, write_episodes
 from abduction_tx.cli import main
 from abduction_tx.marking import Mark, QueryMark
+from abduction_tx.sources import REPLACED_MODELS
 from abduction_tx.tasks import store
 from abduction_tx.training import held_out
 from abduction_tx.training.plans import planned
@@ -397,6 +398,19 @@ def test_a_run_on_files_resumes_with_the_episodes_that_it_began_with(capsys, run
     assert main([*command, "--out=run", "--device=cpu"]) == 0 and load("run").info["cost"]["steps"] == 4
     messages = capsys.readouterr().err
     assert counts in messages and "line 21" in messages and "step 1 of" not in messages
+
+
+def test_a_run_goes_on_after_a_release_has_replaced_the_model_that_it_began_with(monkeypatch):
+    earlier = train("rows", "earlier", **TINY)
+    settings = SHORT | {"held_out": 0}
+    unbroken = train(ROWS, "unbroken", init=earlier, **settings)
+    train(ROWS, "run", init=earlier, stop_after=0, **settings)
+    with pytest.raises(AbductionError, match="the model to start from has width"):
+        train(ROWS, "run", init="rows", **settings)
+    monkeypatch.setitem(REPLACED_MODELS, unbroken.info["source"]["init"]["sha256"], "rows")
+    with pytest.raises(AbductionError, match="as it was then"):
+        train(ROWS, "run", init=unbroken, **settings)
+    assert same_weights(train(ROWS, "run", init="rows", **settings), unbroken)
 
 
 def test_a_run_named_like_the_model_that_it_starts_from_resumes():

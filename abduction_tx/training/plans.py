@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from abduction_tx.checkpoints import Checkpoint, load_checkpoint, model_folder, model_name, task_as_trained
+from abduction_tx.checkpoints import STATE_FILE, Checkpoint, load_checkpoint, model_folder, model_name, task_as_trained
 from abduction_tx.config import PassedClass, options_of
 from abduction_tx.episodes import Episode
 from abduction_tx.errors import AbductionError
@@ -17,7 +17,7 @@ from abduction_tx.hardware import Hardware
 from abduction_tx.io.files import source_names
 from abduction_tx.models.registry import arch_name
 from abduction_tx.solving import Model
-from abduction_tx.sources import ADDED_FIELDS, as_flags, upgrade_recipe, was_split_otherwise
+from abduction_tx.sources import ADDED_FIELDS, REPLACED_MODELS, as_flags, upgrade_recipe, was_split_otherwise
 from abduction_tx.storage import as_path
 from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.dataset import Dataset
@@ -42,7 +42,7 @@ class Plan:
     recipe: Recipe
     command: str
     source: dict[str, Any] | None  # `None` if nothing but the task and the recipe goes into the run
-    init: Checkpoint | None
+    init: Checkpoint | None  # the first weights, unless they are random or only the run's saved state has them
     dataset: Dataset | None = None
     held_out: list[Episode] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # for whoever is watching
@@ -55,16 +55,16 @@ class Plan:
                 f"a batch of {self.recipe.batch_size} cannot be cut into {parts} equal parts (processes × accumulate)"
             )
         learner = Learner(self.task, self.recipe, hardware)
-        drawing = self.recipe
         if self.init is not None:
-            weights = self.init.network.state_dict()
             try:
-                learner.network.load_state_dict(weights)
+                learner.network.load_state_dict(self.init.network.state_dict())
             except RuntimeError as error:
                 raise AbductionError(
                     f"the weights of a {self.init.task.name} model do not fit the task {self.task.name}; name no task"
                 ) from error
-            drawing = replace(drawing, seed=drawing.seed ^ int(checksum(weights, {})[:15], 16))
+        drawing = self.recipe
+        if self.source and "init" in self.source:
+            drawing = replace(drawing, seed=drawing.seed ^ int(self.source["init"]["sha256"][:15], 16))
         learner.parts = Parts(self.dataset or self.task, drawing)
         return learner
 
@@ -80,6 +80,18 @@ def _load_init(init: Model | str | Path, task: Any, arch: str | None, folder: Pa
     if path.resolve() == folder.resolve():
         raise AbductionError(f"{folder}: holds the model to start from, which stays as it is; train in a new folder")
     return checkpoint, str(path) if len(path.parts) > 1 and not path.is_absolute() else model_name(path)
+
+
+def _checksum_of(model: Checkpoint) -> str:
+    return checksum(model.network.state_dict(), {})
+
+
+def _replaces_its_first_model(init: Checkpoint, claim: dict[str, Any]) -> bool:
+    "Is `init` today's version of a shipped model, where the run began with an earlier release's?"
+    match claim:
+        case {"source": {"init": {"sha256": str(first)}}} if first in REPLACED_MODELS:
+            return _checksum_of(init) == _checksum_of(load_checkpoint(REPLACED_MODELS[first]))
+    return False
 
 
 def _read(task: Any, files: Any, folder: Path, store: EpisodeStore) -> Reading | None:
@@ -165,11 +177,15 @@ def planned(folder: Path, task: Any, files: Any, init: Any, preset: str, changes
         source: dict[str, Any] = {}
         if first is None:
             recipe = make_recipe(task, preset, **fields)
+        elif claim and (folder / STATE_FILE).exists() and _replaces_its_first_model(first, claim):
+            recipe = continued_recipe(task, upgrade_recipe(claim["recipe"]), preset, **fields)
+            source["init"] = claim["source"]["init"]
+            first = None
         else:
             fields["arch"] = changes.get("arch", first.network.config.arch)  # which carries a class of the user's own
             recipe = continued_recipe(task, first.info["recipe"], preset, **fields)
             history = {key: first.info[key] for key in ("command", "cost", "source") if key in first.info}
-            source["init"] = {"name": init_name, "sha256": checksum(first.network.state_dict(), {}), "history": history}
+            source["init"] = {"name": init_name, "sha256": _checksum_of(first), "history": history}
         if isinstance(task, Words):
             source["vocabulary"] = asdict(task.vocabulary)
 
