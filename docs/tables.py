@@ -63,7 +63,8 @@ def headline() -> Table:
         row("Unseen compositions, gradient search", "arc-plain/test-gradient", papers_figure("table-1", "1-D ARC")),
         row("The same, with our chains of hypotheses", "arc-plain/test-chain"),
         row("Other compositions of two rules, with chains", "arc-plain/unlisted-chain"),
-        row("One-row rules that language models invented", "rows/unread"),
+        row("One-row rules that language models invented", "rows/familiar"),
+        row("Another such list, without the common rules", "rows/unread"),
         ["ARC-AGI-1 evaluation, two attempts", "`grids`", f"{whole_arc('accuracy_in_attempts'):.1%}", LPN_ON_ARC],
     ]
     return Table("", ["Puzzles", "Model", "Right", "Published"], rows, text_columns=2)
@@ -139,7 +140,8 @@ def right_when_confident(scored: Facts) -> str:
 
 def outside() -> Table:
     labels = {
-        "rows/unread": "Invented rules on one row of colours",
+        "rows/familiar": "Invented rules on one row of colours",
+        "rows/unread": "A fresh list of those, without the common rules",
         "symbols/moving-unread": "Invented rules that move letters, words and numbers about",
         "symbols/open-unread": "Invented rules of any kind on those, with sums and ciphers",
         "rows/benchmark": "36 files of the 1D-ARC benchmark",

@@ -36,7 +36,7 @@ def test_the_puzzles_of_an_invented_rule_are_one_family_and_none_is_unread():
         for episode in family:
             places[episode.id.split("-")[1]].add(number)
     assert len(places) > 150 and all(len(numbers) == 1 for numbers in places.values())
-    assert set(invented("unread")).isdisjoint(episode for family in found for episode in family)
+    assert set(invented("unread") + invented("familiar")).isdisjoint(episode for family in found for episode in family)
 
 
 def test_each_query_is_answered_once_with_one_search_or_the_other():

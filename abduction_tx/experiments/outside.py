@@ -26,7 +26,7 @@ from abduction_tx.tasks.base import Batch
 from abduction_tx.training.loop import train
 
 
-def invented(part: Literal["study", "tuning", "unread", "grid-study", "grid-tuning"]) -> list[Episode]:
+def invented(part: Literal["study", "tuning", "unread", "familiar", "grid-study", "grid-tuning"]) -> list[Episode]:
     return list(read_episodes(shipped_folder("invented") / f"{part}.jsonl"))
 
 
@@ -77,6 +77,7 @@ def jobs(settings: Settings) -> Iterator[Job]:
     yield job("rows/unread-no-search.json", "rows", unread, search="none")
     yield job("rows/unread-one-view.json", "rows", unread, search="none", views=1)
     yield job("rows/unread-arc-wide.json", "arc-wide", unread)
+    yield job("rows/familiar.json", "rows", invented("familiar"))
     yield job("grids/arc-small.json", "grids", [task for task in arc if is_small(task)])
     yield job("grids/arc-large.json", "grids", [task for task in arc if not is_small(task)], search="none")
 
