@@ -135,7 +135,7 @@ def _read_network(task: Task, recipe: dict[str, Any], weights: dict[str, Tensor]
 
 
 def _read_library(stored: dict[str, Any], tensors: dict[str, Tensor], network: Network, task: Task) -> Library:
-    "An older library holds an episode for each hypothesis, which the network reads again."
+    "A library may instead hold an episode for each hypothesis, which the network reads again, as that of `rows` does."
     if "names" in stored:
         hypotheses = Mixture(*(tensors[name] for name in _LIBRARY_TENSORS))
         return Library(hypotheses.to(torch.float32), tuple(stored["names"]))

@@ -47,9 +47,9 @@ def papers_figure(study: str, column: str) -> str:
     return paper(results(f"{CPU}/{study}")["Abduction Transformer"][column])
 
 
-def whole_arc(measure: str) -> float:
+def whole_arc(measure: str, folder: str = "grids") -> float:
     "A share of all of ARC-AGI-1's evaluation set, which is recorded in two parts."
-    parts = [results("grids/arc-small"), results("grids/arc-large")]
+    parts = [results(f"{folder}/arc-small"), results(f"{folder}/arc-large")]
     return fmean([part[measure] for part in parts], weights=[part["episodes"] for part in parts])
 
 
@@ -152,10 +152,14 @@ def outside() -> Table:
     rows = []
     for record, label in labels.items():
         scored = results(record)
-        rows.append([label, score(record), f"{scored['accuracy_in_attempts']:.1%}", right_when_confident(scored)])
-    whole = [f"{whole_arc(measure):.1%}" for measure in ("accuracy", "accuracy_in_attempts")]
-    rows.append(["ARC-AGI-1 evaluation, all", *whole, ""])
-    return Table("", ["Puzzles", "First answer", "Two attempts", "Right when confident"], rows)
+        in_two = f"{scored['accuracy_in_attempts']:.1%}"
+        earlier = "{accuracy:.1%}, {accuracy_in_attempts:.1%}".format(**results(f"earlier/{record}"))
+        rows.append([label, score(record), in_two, right_when_confident(scored), earlier])
+    measures = ("accuracy", "accuracy_in_attempts")
+    whole = [f"{whole_arc(measure):.1%}" for measure in measures]
+    earlier = ", ".join(f"{whole_arc(measure, 'earlier/grids'):.1%}" for measure in measures)
+    rows.append(["ARC-AGI-1 evaluation, all", *whole, "", earlier])
+    return Table("", ["Puzzles", "First answer", "Two attempts", "Right when confident", "Version 0.1.0"], rows)
 
 
 def held_out_error(setting: str) -> float:

@@ -1,4 +1,4 @@
-"""The steps on rows that have fixed names. They make episodes for a chain's library, and check its labels.
+"""The steps on rows that have fixed names. The library of `rows` shows each, and they check the labels of a chain.
 
 A step gives an empty row where it has no clear answer, as when two blocks tie for longest.
 """
