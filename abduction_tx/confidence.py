@@ -21,6 +21,12 @@ class Signs(NamedTuple):
     surprise: float = 0.0  # the loss of the surest mistake on a held-out symbol, in the view where that is least
 
 
+def _surprise(voters: list[Voter]) -> float:
+    "A chain can be bent to fit a contradiction, so beside the views it counts only if it predicts every example."
+    trusted = [voter for voter in voters if not voter.answer.between or voter.held_out.right == 1]
+    return min(voter.held_out.worst for voter in trusted or voters)
+
+
 def signs_of(answer: Ranked, voters: list[Voter]) -> Signs:
     log_probability = min(answer.log_probability, -1e-6)
     log_odds = log_probability - math.log(-math.expm1(log_probability))
@@ -33,7 +39,7 @@ def signs_of(answer: Ranked, voters: list[Voter]) -> Signs:
         held_out_right=held_out.right,
         searched=math.log1p(answer.voter.answer.found.steps),
         chained=float(bool(answer.voter.answer.found.names)),
-        surprise=min(voter.held_out.worst for voter in voters),
+        surprise=_surprise(voters),
     )
 
 

@@ -60,10 +60,11 @@ def test_a_search_that_the_model_cannot_run_is_refused():
 
 
 def test_one_view_keeps_the_chain_and_its_steps_count_once():
+    (refined,) = read_text("00330000 -> 00033000\n05550000 -> 00555000\n00077000 -> 00770000\n00440000 -> ?")
     solver = ROWS.solver(views=1, steps=4)
-    ((searched, chained),) = find_voters(ROWS, solver, [prepare(ROWS.task, CHAINED)])
+    ((searched, chained),) = find_voters(ROWS, solver, [prepare(ROWS.task, refined)])
     assert chained.answer.between and chained.answer.found.steps > 0
-    assert ROWS.solve(CHAINED, views=1, steps=4).steps == 4 + chained.answer.found.steps
+    assert ROWS.solve(refined, views=1, steps=4).steps == 4 + chained.answer.found.steps
 
 
 @pytest.mark.parametrize("unsure", [0, 1])
