@@ -50,6 +50,10 @@ class Checkpoint:
     info: dict[str, Any]  # "recipe", "command" and "cost", and any "source", "held_out", "search" and "calibration"
     library: Library | None = None  # the hypotheses that it can chain
 
+    def fingerprint(self) -> str:
+        "The checksum of the weights, by which a stored hypothesis or run knows its model."
+        return checksum(self.network.state_dict(), {})
+
 
 def model_folder(model: str | Path) -> Path:
     "A shipped model's name always means that model. A folder of the same name is `./rows`, or a `Path`."

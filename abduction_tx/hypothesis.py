@@ -16,7 +16,7 @@ from abduction_tx.storage import as_path, check_replaceable, write_atomically, w
 from abduction_tx.symbols import Renaming, cells_of, renamed
 from abduction_tx.tasks.base import Task
 from abduction_tx.tasks.views import View
-from abduction_tx.tensor_files import checksum, pack_tensors, read_tensors
+from abduction_tx.tensor_files import pack_tensors, read_tensors
 
 FORMAT = 1  # docs/formats.md describes the file
 UNNAMED = "an unnamed step"
@@ -122,7 +122,7 @@ class Hypothesis:
         for number, step in enumerate(self.steps):
             tensors[f"{number}/vectors"] = step.mixture.vectors.clone()  # a file cannot hold one tensor twice
             tensors[f"{number}/log_weights"] = step.mixture.log_weights.clone()
-        model = {"task": self.checkpoint.task.name, "sha256": _fingerprint(self.checkpoint)}
+        model = {"task": self.checkpoint.task.name, "sha256": self.checkpoint.fingerprint()}
         parts = [{"names": part.names, **_frame_as_json(part.frame)} for part in self.parts]
         with writing(path):
             write_atomically(path, pack_tensors(tensors, {"format": FORMAT, "model": model, "hypothesis": parts}))
@@ -137,16 +137,12 @@ class Hypothesis:
         return hypothesis_png(self)
 
 
-def _fingerprint(checkpoint: Checkpoint) -> str:
-    return checksum(checkpoint.network.state_dict(), {})
-
-
 def check_hypothesis(role: str, hypothesis: Any, checkpoint: Checkpoint) -> None:
     "Refuse anything but a hypothesis of this model, since its vectors mean nothing to other weights."
     if not isinstance(hypothesis, Hypothesis):
         raise AbductionError(f"{role} is of type {type(hypothesis).__name__}; use a Hypothesis")
     own = hypothesis.checkpoint
-    if own.network is not checkpoint.network and _fingerprint(own) != _fingerprint(checkpoint):
+    if own.network is not checkpoint.network and own.fingerprint() != checkpoint.fingerprint():
         raise AbductionError(f"{role} belongs to another model ({own.task.name}); infer it again with this one")
 
 
@@ -180,7 +176,7 @@ def read_hypothesis(path: str | Path, checkpoint: Checkpoint, device: torch.devi
     try:
         if stored["format"] > FORMAT:
             raise AbductionError(f"{path}: format {stored['format']} is newer than {FORMAT}; upgrade abduction_tx")
-        if stored["model"]["sha256"] != _fingerprint(checkpoint):
+        if stored["model"]["sha256"] != checkpoint.fingerprint():
             raise AbductionError(
                 f"{path}: mismatched model: other weights inferred it, for the task {stored['model']['task']!r}; "
                 "load that model, or infer it again with this one"

@@ -24,7 +24,6 @@ from abduction_tx.tasks.dataset import Dataset
 from abduction_tx.tasks.registry import TASK_NAMES, get_task
 from abduction_tx.tasks.store import EpisodeStore, scratch_store
 from abduction_tx.tasks.words import Words, gather_vocabulary
-from abduction_tx.tensor_files import checksum
 from abduction_tx.training.data import Reading
 from abduction_tx.training.parts import Parts
 from abduction_tx.training.processes import process_place
@@ -82,15 +81,11 @@ def _load_init(init: Model | str | Path, task: Any, arch: str | None, folder: Pa
     return checkpoint, str(path) if len(path.parts) > 1 and not path.is_absolute() else model_name(path)
 
 
-def _checksum_of(model: Checkpoint) -> str:
-    return checksum(model.network.state_dict(), {})
-
-
 def _replaces_its_first_model(init: Checkpoint, claim: dict[str, Any]) -> bool:
     "Is `init` today's version of a shipped model, where the run began with an earlier release's?"
     match claim:
         case {"source": {"init": {"sha256": str(first)}}} if first in REPLACED_MODELS:
-            return _checksum_of(init) == _checksum_of(load_checkpoint(REPLACED_MODELS[first]))
+            return init.fingerprint() == load_checkpoint(REPLACED_MODELS[first]).fingerprint()
     return False
 
 
@@ -185,7 +180,7 @@ def planned(folder: Path, task: Any, files: Any, init: Any, preset: str, changes
             fields["arch"] = changes.get("arch", first.network.config.arch)  # which carries a class of the user's own
             recipe = continued_recipe(task, first.info["recipe"], preset, **fields)
             history = {key: first.info[key] for key in ("command", "cost", "source") if key in first.info}
-            source["init"] = {"name": init_name, "sha256": _checksum_of(first), "history": history}
+            source["init"] = {"name": init_name, "sha256": first.fingerprint(), "history": history}
         if isinstance(task, Words):
             source["vocabulary"] = asdict(task.vocabulary)
 
