@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import socket
 import subprocess
 import time
 from contextlib import contextmanager
@@ -34,6 +35,15 @@ class Server:
         return f"http://127.0.0.1:{self.port}/{path}?token={self.token}"
 
 
+def listening_port(runtime):
+    "The server's port, once it takes connections. It names the port a little before that."
+    if not list(runtime.glob("jpserver-*-open.html")):  # written after the server's description
+        return None
+    port = json.loads(next(runtime.glob("jpserver-*.json")).read_text())["port"]
+    with socket.socket() as probe:
+        return port if probe.connect_ex(("127.0.0.1", port)) == 0 else None
+
+
 @contextmanager
 def jupyter_lab(command, cwd, scratch):
     "Runs `command`, which must end in JupyterLab and take its options. Whatever JupyterLab stores goes in `scratch`."
@@ -49,11 +59,10 @@ def jupyter_lab(command, cwd, scratch):
         server = subprocess.Popen([*command, *OPTIONS], cwd=cwd, env=os.environ | own, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + PATIENCE
-        while not list((scratch / "RUNTIME").glob("jpserver-*-open.html")):  # written after the server's description
+        while not (port := listening_port(scratch / "RUNTIME")):
             assert server.poll() is None and time.monotonic() < deadline, (scratch / "server.log").read_text()
             time.sleep(0.2)
-        description = json.loads(next((scratch / "RUNTIME").glob("jpserver-*.json")).read_text())
-        yield Server(description["port"], token)
+        yield Server(port, token)
     finally:
         server.terminate()
         server.wait()
