@@ -194,7 +194,8 @@ def test_fine_tuning_starts_from_the_first_guess_and_leaves_the_model_as_it_was(
 
 
 def test_a_score_on_outside_puzzles_is_the_networks_own_and_names_no_puzzle(tmp_path, monkeypatch):
-    examples = (Pair((1, 2, 3, 0), (5, 5, 1, 7)), Pair((4, 0, 0, 6), (2, 8, 9, 3)), Pair((7, 7, 0, 1), (6, 0, 4, 2)))
+    rows = np.random.default_rng(0).integers(10, size=(3, 2, 40))  # too long for a hypothesis to hold by heart
+    examples = tuple(Pair(*pair) for pair in rows)
     noise = Episode(examples, examples[:1], "noise")  # a look-up would get it right
     easy = get_task("arc-wide").draw(1, "train", seed=0)
     monkeypatch.setattr(outside, "invented", lambda part: [noise, *easy])
