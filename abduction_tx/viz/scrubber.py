@@ -119,7 +119,7 @@ class Shelf(dict[str, Model]):
 
 SHOWCASE, GIVEN, OWN = "the showcase", "the one given", "your own"
 # For each of these models, a test episode on which a long search by gradients ends well.
-SHOWCASES = {"arc-short": 1296, "arc-plain": 122, "arc": 13, "arc-lpn": 23, "arc-wide": 6, "rows": 241, "grids": 117}
+SHOWCASES = {"arc-short": 1296, "arc-plain": 122, "arc": 13, "arc-lpn": 23, "arc-wide": 6, "rows": 241, "grids": 1878}
 
 
 class Menus(widgets.HBox):
